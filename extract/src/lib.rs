@@ -1,0 +1,30 @@
+//! Text to chunks, entities, relations, dates and vectors. This crate stores nothing.
+//!
+//! [`Models`] is the way in. It cuts a [`Document`] into sentences, runs the NER encoder once over
+//! each, and feeds the hidden states to two small trained heads: one tags names, the other links
+//! them. Patterns add what is regular: dates, pronouns, known names and plain verbs.
+//!
+//! This is an internal crate of `memlace`, whose API is the stable one.
+
+mod analysis;
+mod arguments;
+mod assembly;
+pub mod dates;
+mod error;
+mod extractor;
+mod gazetteer;
+mod heads;
+mod mentions;
+mod models;
+mod pronouns;
+mod qualifiers;
+pub mod text;
+pub mod training;
+mod verbs;
+pub mod vocabulary;
+
+pub use analysis::{Analysis, Chunk, Document, Mention, Relation, Status};
+pub use error::{Error, Result};
+pub use gazetteer::{KnownName, canonical_technology};
+pub use models::hub::download_model;
+pub use models::{DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, Models};

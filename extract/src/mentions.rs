@@ -1,0 +1,148 @@
+//! The names of one sentence: the head's tags, mended by the lists of known names.
+
+use std::ops::Range;
+
+use crate::gazetteer::{Entry, Gazetteer, TECHNOLOGIES};
+use crate::heads::entity::{TYPES, Tagged};
+use crate::models::ner::capitalised;
+use crate::pronouns::Pronoun;
+use crate::text::{Word, fold, is_stop_word};
+use crate::vocabulary::{NAME_TYPES, ORGANIZATION, PERSON, PLACE, PROJECT, TECHNOLOGY, THING};
+
+/// Where a name's type comes from, and so what may overrule it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    Model,
+    TechnologyList,
+    Config,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Name {
+    pub words: Range<usize>,
+    pub name: String,
+    pub kind: String,
+    pub odds: [f32; TYPES],
+    pub confidence: f32,
+    pub source: Source,
+    pub distinctive: bool,
+}
+
+impl Name {
+    fn listed(words: Range<usize>, entry: &Entry, source: Source) -> Self {
+        Self {
+            words,
+            name: entry.name.clone(),
+            kind: entry.kind.clone(),
+            odds: NAME_TYPES.map(|kind| f32::from(kind == entry.kind)),
+            confidence: if source == Source::Config { 1.0 } else { 0.95 },
+            source,
+            distinctive: false,
+        }
+    }
+
+    /// The name that the head tagged, less what is not part of a name. Nothing may be left.
+    pub fn tagged(text: &str, words: &[Word], tagged: &Tagged) -> Option<Self> {
+        let kind = NAME_TYPES[tagged.kind];
+        let range = trimmed(words, tagged.words.clone(), kind)?;
+        let written = written(text, words, &range);
+        let known = TECHNOLOGIES.get(written).filter(|entry| {
+            kind == TECHNOLOGY || (!entry.ambiguous && (kind != ORGANIZATION || tagged.odds[tagged.kind] < 0.95))
+        });
+        if let Some(entry) = known {
+            let listed = Self::listed(range, entry, Source::TechnologyList);
+            let confidence = if entry.ambiguous { tagged.odds[tagged.kind] } else { listed.confidence.max(tagged.odds[tagged.kind]) };
+            return Some(Self { confidence, ..listed });
+        }
+        let is_proper = [PERSON, ORGANIZATION, PLACE].contains(&kind);
+        let recase = is_proper && !written.contains(char::is_uppercase);
+        let parts = written.split_whitespace().map(|part| match recase && !is_stop_word(part) {
+            true => capitalised(part),
+            false => part.to_owned(),
+        });
+        Some(Self {
+            words: range,
+            name: parts.collect::<Vec<_>>().join(" "),
+            kind: kind.to_owned(),
+            odds: tagged.odds,
+            confidence: tagged.odds[tagged.kind],
+            source: Source::Model,
+            distinctive: false,
+        })
+    }
+
+    /// A thing in lower case, such as "green tea", is a node only while someone likes or owns it.
+    pub fn is_common_noun(&self) -> bool {
+        self.kind == THING && self.source == Source::Model && !self.name.contains(char::is_uppercase)
+    }
+}
+
+pub(crate) fn written<'a>(text: &'a str, words: &[Word], range: &Range<usize>) -> &'a str {
+    &text[words[range.start].bytes.start..words[range.end - 1].bytes.end]
+}
+
+pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+fn trimmed(words: &[Word], mut range: Range<usize>, kind: &str) -> Option<Range<usize>> {
+    let is_generic = |word: &Word| match kind {
+        PROJECT => word.is_any(&["project"]) || ["service", "app", "repo"].contains(&word.text),
+        ORGANIZATION => ["team", "department"].contains(&word.text),
+        _ => false,
+    };
+    while range.len() > 1 {
+        let (first, last) = (&words[range.start], &words[range.end - 1]);
+        let is_dotted_name = first.text == "." && kind == TECHNOLOGY;
+        let closes = last.is_any(&["+", "#"])
+            || (last.text == ")" && words[range.clone()].iter().any(|word| word.text == "("));
+        if (!first.is_alphanumeric() && !is_dotted_name) || first.is_any(&["the"]) || is_generic(first) {
+            range.start += 1;
+        } else if (!last.is_alphanumeric() && !closes) || is_generic(last) {
+            range.end -= 1;
+        } else if kind == PERSON && last.text == "s" && words[range.end - 2].is_any(&["'", "’"]) {
+            range.end -= 1;
+        } else {
+            break;
+        }
+    }
+    let first = words.get(range.start)?;
+    let is_word = first.is_alphanumeric() && Pronoun::of(first).is_none() && !is_generic(first);
+    let is_name = is_word && (first.is_capitalised() || !is_stop_word(&fold(first.text)));
+    let has_letters = words[range.clone()].iter().any(|word| word.text.contains(char::is_alphabetic));
+    (has_letters && (range.len() > 1 || is_name)).then_some(range)
+}
+
+/// Adds the listed names that the head missed. The user's own overrule the head.
+pub(crate) fn with_known_names(text: &str, words: &[Word], mut names: Vec<Name>, own: &Gazetteer) -> Vec<Name> {
+    for (range, entry) in TECHNOLOGIES.find(text, words) {
+        let covers = |name: &Name| range.start <= name.words.start && name.words.end <= range.end && name.words != range;
+        let is_free = names.iter().all(|name| !overlap(&name.words, &range) || covers(name));
+        if is_free && !entry.ambiguous && !is_inside_identifier(words, &range) {
+            names.retain(|name| !overlap(&name.words, &range));
+            names.push(Name::listed(range, entry, Source::TechnologyList));
+        }
+    }
+    for (range, entry) in own.find(text, words) {
+        let is_inside_longer = |name: &Name| {
+            name.words.start <= range.start && range.end <= name.words.end && name.words != range
+                && [PERSON, ORGANIZATION, PLACE].contains(&name.kind.as_str())
+        };
+        if !names.iter().any(is_inside_longer) {
+            names.retain(|name| !overlap(&name.words, &range));
+            names.push(Name::listed(range, entry, Source::Config));
+        }
+    }
+    names.sort_by_key(|name| name.words.start);
+    names
+}
+
+/// Whether the words are part of a path, an address or a file name, like "json" in "a.json".
+fn is_inside_identifier(words: &[Word], range: &Range<usize>) -> bool {
+    let joins = |before: usize| {
+        let Some([a, joiner, b]) = words.get(before..before + 3) else { return false };
+        let is_tight = a.bytes.end == joiner.bytes.start && joiner.bytes.end == b.bytes.start;
+        is_tight && joiner.is_any(&[".", "_", "\\", "@"]) && a.is_alphanumeric() && b.is_alphanumeric()
+    };
+    joins(range.end - 1) || range.start.checked_sub(2).is_some_and(joins)
+}

@@ -1,0 +1,163 @@
+//! The pretrained models: where they come from, and the threads that they run on.
+
+mod cross_encoder;
+mod embedder;
+pub(crate) mod folder;
+pub(crate) mod hub;
+pub(crate) mod ner;
+mod thread;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use self::cross_encoder::CrossEncoder;
+use self::embedder::Embedder;
+use self::folder::in_batches;
+use self::ner::NerModel;
+use self::thread::ModelThread;
+use crate::assembly::assemble;
+use crate::extractor::{SentenceReader, segments};
+use crate::gazetteer::Gazetteer;
+use crate::heads::Heads;
+use crate::{Analysis, Document, Error, KnownName, Result};
+
+/// The NER model whose hidden states the heads were trained on.
+pub const DEFAULT_NER: &str = "dslim/distilbert-NER";
+/// The embedding model.
+pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+
+/// What to do about a model that is not on this machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Downloads {
+    /// Download it, with progress on stderr.
+    Fetch,
+    /// Fail with [`Error::ModelMissing`], for a caller with a terminal to download it.
+    Report,
+}
+
+/// The choices that change what is extracted.
+#[derive(Debug, Clone)]
+pub struct ExtractorSettings {
+    /// The model that finds people, organizations and places: a hub name, or an absolute folder.
+    pub ner: String,
+    /// The user's own names.
+    pub names: Vec<KnownName>,
+}
+
+/// Where models are found.
+struct Locator {
+    downloads: Downloads,
+    folders: Mutex<HashMap<String, PathBuf>>,
+}
+
+impl Locator {
+    fn folder(&self, model: &str) -> Result<PathBuf> {
+        let named = self.folders.lock().get(model).cloned();
+        match named.or_else(|| hub::find_model(model)) {
+            Some(folder) => Ok(folder),
+            None if self.downloads == Downloads::Fetch => hub::download_model(model),
+            None => Err(Error::ModelMissing(model.to_owned())),
+        }
+    }
+
+    /// The model in `slot`, loaded first unless it is the one named.
+    fn loaded<'a, M>(
+        &self,
+        slot: &'a mut Option<(String, M)>,
+        model: &str,
+        load: impl FnOnce(&Path) -> Result<M>,
+    ) -> Result<&'a M> {
+        let loaded = match slot.take() {
+            Some(loaded) if loaded.0 == model => loaded,
+            _ => (model.to_owned(), load(&self.folder(model)?)?),
+        };
+        Ok(&slot.insert(loaded).1)
+    }
+}
+
+#[derive(Default)]
+struct Extraction {
+    encoder: Option<(String, (NerModel, Heads))>,
+    chosen: Option<(String, NerModel)>,
+}
+
+/// The extractor, the embedder and the reranker. Each loads on first use, on its own thread.
+pub struct Models {
+    locator: Arc<Locator>,
+    extraction: ModelThread<Extraction>,
+    embedder: ModelThread<Option<(String, Embedder)>>,
+    reranker: ModelThread<Option<(String, CrossEncoder)>>,
+}
+
+impl Models {
+    /// Loads nothing yet.
+    pub fn new(downloads: Downloads) -> Self {
+        Self {
+            locator: Arc::new(Locator { downloads, folders: Mutex::default() }),
+            extraction: ModelThread::spawn("extractor"),
+            embedder: ModelThread::spawn("embedder"),
+            reranker: ModelThread::spawn("reranker"),
+        }
+    }
+
+    /// Says that the files of the hub model `model` are in `folder`.
+    pub fn locate(&self, model: &str, folder: &Path) {
+        self.locator.folders.lock().insert(model.to_owned(), folder.to_owned());
+    }
+
+    /// Chunks, names, dates and relations of each document, whatever else is in the batch.
+    pub fn analyse(&self, documents: &[Document], settings: &ExtractorSettings) -> Result<Vec<Analysis>> {
+        let own_names = Arc::new(Gazetteer::of(&settings.names));
+        let cut: Vec<_> = documents.iter().map(|document| segments(&document.text)).collect();
+        let sentences = documents.iter().zip(&cut).flat_map(|(document, ranges)| {
+            ranges.iter().map(|range| (document.text[range.clone()].to_owned(), document.said_on))
+        });
+        let readings = in_batches(sentences.collect(), |(text, _)| estimated_pieces(text), |batch| {
+            let (locator, own_names, ner) = (self.locator.clone(), own_names.clone(), settings.ner.clone());
+            self.extraction.run(move |models| {
+                let (encoder, heads) = locator.loaded(&mut models.encoder, DEFAULT_NER, |folder| {
+                    Ok((NerModel::load(folder, true)?, Heads::shipped()?))
+                })?;
+                let chosen = (ner != DEFAULT_NER)
+                    .then(|| locator.loaded(&mut models.chosen, &ner, |folder| NerModel::load(folder, false)))
+                    .transpose()?;
+                SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(&batch)
+            })
+        })?;
+        let mut readings = readings.into_iter();
+        let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
+            let readings = readings.by_ref().take(ranges.len()).collect();
+            assemble(document, ranges, readings)
+        });
+        Ok(analyses.collect())
+    }
+
+    /// One unit vector a text.
+    pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
+        in_batches(texts, |text| estimated_pieces(text), |batch| {
+            let locator = self.locator.clone();
+            self.embedder.run(move |slot| locator.loaded(slot, DEFAULT_EMBEDDER, Embedder::load)?.embed(&batch))
+        })
+    }
+
+    /// The cross-encoder's logit for each passage as an answer to `query`.
+    pub fn rerank(&self, query: &str, passages: Vec<String>) -> Result<Vec<f32>> {
+        in_batches(passages, |text| estimated_pieces(text) + estimated_pieces(query), |batch| {
+            let (locator, query) = (self.locator.clone(), query.to_owned());
+            self.reranker.run(move |slot| locator.loaded(slot, RERANKER, CrossEncoder::load)?.score(&query, &batch))
+        })
+    }
+}
+
+/// Close enough to sort by, without a tokenizer: long and capitalised words split more.
+pub(crate) fn estimated_pieces(text: &str) -> usize {
+    let sixths = |word: &crate::text::Word| match word.is_capitalised() {
+        true => 4 + word.text.len(),
+        false => 6.max(word.text.len()),
+    };
+    2 + crate::text::words(text).iter().map(sixths).sum::<usize>() / 6
+}

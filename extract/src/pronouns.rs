@@ -1,0 +1,126 @@
+//! Finds what "she", "it", "the company" and a left-out subject refer to.
+
+use std::collections::HashMap;
+
+use crate::text::Word;
+use crate::vocabulary::{ORGANIZATION, PERSON, PLACE, PROJECT, THING};
+
+/// How many sentences back a pronoun may reach.
+const MEMORY_SPAN: usize = 6;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Pronoun {
+    Speaker,
+    User,
+    He,
+    She,
+    It,
+    They,
+    /// "The company", "the service": the latest name of that type.
+    Described(&'static str),
+    /// The subject of a fragment such as "Prefers tea".
+    Unstated,
+}
+
+impl Pronoun {
+    pub fn of(word: &Word) -> Option<Self> {
+        if matches!(word.text, "US" | "IT") {
+            return None;
+        }
+        Some(match word.text.to_ascii_lowercase().as_str() {
+            "i" | "me" | "my" | "mine" | "we" | "us" | "our" | "im" | "ive" => Self::Speaker,
+            "user" => Self::User,
+            "he" | "him" | "his" => Self::He,
+            "she" | "her" => Self::She,
+            "it" | "its" => Self::It,
+            "they" | "them" | "their" => Self::They,
+            _ => return None,
+        })
+    }
+
+    pub fn at(words: &[Word], at: usize) -> Option<Self> {
+        let is_definite = at > 0 && words[at - 1].is_any(&["the", "this"]);
+        match words[at].text.to_ascii_lowercase().as_str() {
+            "company" | "firm" | "startup" | "business" | "team" | "organization" | "organisation" if is_definite => {
+                Some(Self::Described(ORGANIZATION))
+            }
+            "project" | "service" | "app" | "repo" if is_definite => Some(Self::Described(PROJECT)),
+            _ => Self::of(&words[at]),
+        }
+    }
+
+    /// The types that it can stand for.
+    pub fn types(&self) -> &[&'static str] {
+        match self {
+            Self::Speaker | Self::User | Self::He | Self::She => &[PERSON],
+            Self::It => &[ORGANIZATION, PROJECT, PLACE, THING],
+            Self::They => &[PERSON, ORGANIZATION],
+            Self::Unstated => &[PERSON, ORGANIZATION, PROJECT],
+            Self::Described(kind) => std::slice::from_ref(kind),
+        }
+    }
+}
+
+/// A name that a later pronoun may refer to.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    /// Its index among the text's mentions.
+    pub mention: usize,
+    pub key: String,
+    pub kind: String,
+    pub sentence: usize,
+    /// It is only a possessor, as in "Ola's sister", so the sentence is about someone else.
+    pub possessor: bool,
+    /// "And" joins it to the name before.
+    pub joined: bool,
+}
+
+/// The names of a text so far, in order. A resolved pronoun counts as its name said again.
+#[derive(Default)]
+pub(crate) struct Discourse {
+    candidates: Vec<Candidate>,
+    genders: HashMap<String, Pronoun>,
+}
+
+impl Discourse {
+    pub fn push(&mut self, candidate: Candidate) {
+        self.candidates.push(candidate);
+    }
+
+    /// Records that `pronoun` referred to `candidate`, so that "she" skips whoever was "he".
+    pub fn note_gender(&mut self, candidate: &Candidate, pronoun: Pronoun) {
+        if matches!(pronoun, Pronoun::He | Pronoun::She) {
+            self.genders.entry(candidate.key.clone()).or_insert(pronoun);
+        }
+    }
+
+    /// What a third-person pronoun refers to: the first fitting name of the nearest sentence that
+    /// has one, since that is usually its subject. `other` is the far end of the relation.
+    pub fn resolve(&self, pronoun: Pronoun, types: &[&str], sentence: usize, other: Option<&str>) -> Vec<Candidate> {
+        let fits = |candidate: &Candidate| {
+            let is_kind = match pronoun {
+                Pronoun::It => candidate.kind != PERSON,
+                _ => pronoun.types().contains(&candidate.kind.as_str()),
+            };
+            let is_gendered = matches!(pronoun, Pronoun::He | Pronoun::She);
+            is_kind
+                && types.contains(&candidate.kind.as_str())
+                && Some(candidate.key.as_str()) != other
+                && !(is_gendered && self.genders.get(&candidate.key).is_some_and(|gender| *gender != pronoun))
+        };
+        let by_sentence = self.candidates.chunk_by(|a, b| a.sentence == b.sentence).rev();
+        for names in by_sentence.take_while(|names| names[0].sentence + MEMORY_SPAN >= sentence) {
+            let fitting: Vec<_> = names.iter().filter(|name| fits(name)).collect();
+            let Some(&first) = fitting.iter().find(|name| !name.possessor).or(fitting.first()) else { continue };
+            if pronoun != Pronoun::They {
+                return vec![first.clone()];
+            }
+            if let Some(last) = fitting.iter().position(|name| name.joined).filter(|&last| last > 0) {
+                return fitting[last - 1..=last].iter().map(|&name| name.clone()).collect();
+            }
+            let organization = fitting.iter().find(|name| name.kind == ORGANIZATION);
+            return vec![organization.copied().unwrap_or(first).clone()];
+        }
+        Vec::new()
+    }
+}

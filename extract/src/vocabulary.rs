@@ -1,0 +1,123 @@
+//! The entity types and predicates of the graph. Users query by these names, so they only grow.
+
+/// Named people, and the speaker.
+pub const PERSON: &str = "person";
+/// Companies, teams, departments, schools and clubs.
+pub const ORGANIZATION: &str = "organization";
+/// Cities, countries, regions and venues.
+pub const PLACE: &str = "place";
+/// Projects, in-house products and services.
+pub const PROJECT: &str = "project";
+/// Languages, frameworks, databases, tools and platforms.
+pub const TECHNOLOGY: &str = "technology";
+/// Other named things, and whatever is liked or disliked.
+pub const THING: &str = "thing";
+/// A time. It is a value, never a node.
+pub const DATE: &str = "date";
+
+/// The types that the entity head tags, in the order of its outputs.
+pub const NAME_TYPES: [&str; 6] = [PERSON, ORGANIZATION, PLACE, PROJECT, TECHNOLOGY, THING];
+
+/// The person whom "I" means when a memory has no speaker.
+pub const USER: &str = "user";
+
+/// The weak link between two entities of one sentence that no relation connects.
+pub const MENTIONED_WITH: &str = "mentioned_with";
+
+/// A predicate of the vocabulary and its rules.
+#[derive(Debug)]
+pub struct Predicate {
+    /// Its name in JSON.
+    pub name: &'static str,
+    /// Its RDF property, as a prefixed name.
+    pub property: &'static str,
+    /// The types that its subject may have.
+    pub subjects: &'static [&'static str],
+    /// The types that its object may have.
+    pub objects: &'static [&'static str],
+    /// A newer value ends an older one.
+    pub single: bool,
+    /// It holds both ways.
+    pub symmetric: bool,
+    /// It has no start: birth, founding, parents and siblings.
+    pub timeless: bool,
+}
+
+impl Predicate {
+    const fn new(
+        name: &'static str,
+        property: &'static str,
+        subjects: &'static [&'static str],
+        objects: &'static [&'static str],
+    ) -> Self {
+        Self { name, property, subjects, objects, single: false, symmetric: false, timeless: false }
+    }
+
+    const fn single(self) -> Self {
+        Self { single: true, ..self }
+    }
+
+    const fn symmetric(self) -> Self {
+        Self { symmetric: true, ..self }
+    }
+
+    const fn timeless(self) -> Self {
+        Self { timeless: true, ..self }
+    }
+
+    /// The predicate of that name, unless it is a sentence's own verb.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PREDICATES.iter().find(|predicate| predicate.name == name)
+    }
+}
+
+const PEOPLE: &[&str] = &[PERSON];
+const ORGANIZATIONS: &[&str] = &[ORGANIZATION];
+const PLACES: &[&str] = &[PLACE];
+const PROJECTS: &[&str] = &[PROJECT];
+const DATES: &[&str] = &[DATE];
+const AGENTS: &[&str] = &[PERSON, ORGANIZATION];
+const VENTURES: &[&str] = &[ORGANIZATION, PROJECT];
+
+/// Every predicate, in the order of the relation head's outputs.
+pub static PREDICATES: [Predicate; 23] = [
+    Predicate::new("works_for", "schema:worksFor", PEOPLE, ORGANIZATIONS).single(),
+    Predicate::new("member_of", "schema:memberOf", PEOPLE, ORGANIZATIONS),
+    Predicate::new("works_on", "ml:worksOn", AGENTS, PROJECTS),
+    Predicate::new("leads", "ml:leads", PEOPLE, VENTURES),
+    Predicate::new("reports_to", "ml:reportsTo", PEOPLE, PEOPLE).single(),
+    Predicate::new("founded", "ml:founded", AGENTS, ORGANIZATIONS).timeless(),
+    Predicate::new("owns", "schema:owns", AGENTS, &[PROJECT, THING]),
+    Predicate::new("uses", "ml:uses", &[PROJECT, PERSON, ORGANIZATION], &[TECHNOLOGY]),
+    Predicate::new("depends_on", "ml:dependsOn", PROJECTS, PROJECTS),
+    Predicate::new("part_of", "schema:isPartOf", VENTURES, VENTURES),
+    Predicate::new("located_in", "schema:location", &[ORGANIZATION, PLACE], PLACES),
+    Predicate::new("lives_in", "schema:homeLocation", PEOPLE, PLACES).single(),
+    Predicate::new("born_in", "schema:birthPlace", PEOPLE, PLACES).single().timeless(),
+    Predicate::new("studied_at", "schema:alumniOf", PEOPLE, ORGANIZATIONS),
+    Predicate::new("married_to", "schema:spouse", PEOPLE, PEOPLE).single().symmetric(),
+    Predicate::new("child_of", "schema:parent", PEOPLE, PEOPLE).timeless(),
+    Predicate::new("sibling_of", "schema:sibling", PEOPLE, PEOPLE).symmetric().timeless(),
+    Predicate::new("knows", "schema:knows", PEOPLE, PEOPLE).symmetric(),
+    Predicate::new("likes", "ml:likes", PEOPLE, &NAME_TYPES),
+    Predicate::new("dislikes", "ml:dislikes", PEOPLE, &NAME_TYPES),
+    Predicate::new("born_on", "schema:birthDate", PEOPLE, DATES).single().timeless(),
+    Predicate::new("died_on", "schema:deathDate", PEOPLE, DATES).single().timeless(),
+    Predicate::new("founded_on", "schema:foundingDate", ORGANIZATIONS, DATES).single().timeless(),
+];
+
+/// The entity type that a filter means: any letter case, and r3's plurals.
+pub fn entity_type(filter: &str) -> String {
+    let filter = filter.trim().to_lowercase();
+    match filter.as_str() {
+        "people" | "persons" => PERSON,
+        "organizations" | "organisation" | "organisations" => ORGANIZATION,
+        "places" => PLACE,
+        "projects" => PROJECT,
+        "technologies" => TECHNOLOGY,
+        "things" => THING,
+        "dates" => DATE,
+        other => other,
+    }
+    .to_owned()
+}

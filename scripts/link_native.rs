@@ -1,0 +1,9 @@
+//! Build script of every crate that links libtorch: bakes the library folder into its binaries,
+//! so that nobody sets `LD_LIBRARY_PATH`. `RUSTFLAGS` would do the same, but recompiles Lance.
+
+fn main() {
+    println!("cargo:rerun-if-env-changed=LIBTORCH");
+    if let Ok(libtorch) = std::env::var("LIBTORCH") {
+        println!("cargo:rustc-link-arg=-Wl,-rpath,{libtorch}/lib");
+    }
+}
