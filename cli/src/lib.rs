@@ -1,1 +1,50 @@
-//! x
+//! Memory for AI agents, kept as a knowledge graph. Text goes in; entities and dated, sourced facts
+//! come out, with no LLM and no server.
+//!
+//! A [`Memlace`] is an open store. Everything else happens in one of its [`Namespace`]s, which share
+//! nothing with each other. [`blocking`] has the same API without `async`.
+//!
+//! ```
+//! use memlace::{Connections, FactsRequest, Memlace};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let store = Memlace::open(folder.path()).await?;
+//! let notes = store.namespace("default");
+//! let job = notes.add("Maren Holt works at Quillon Systems.").await?;
+//! notes.add("Quillon Systems is based in Tallinn.").await?;
+//!
+//! let hits = notes.search("Who employs Maren?").await?;
+//! assert_eq!(hits[0].memory.id, job.id);
+//!
+//! let facts = notes.facts(FactsRequest::about("Maren")).await?;
+//! assert_eq!((&*facts[0].predicate, &*facts[0].object), ("works_for", "Quillon Systems"));
+//!
+//! let paths = notes.find_connections(Connections::between("Maren", "Tallinn")).await?;
+//! assert_eq!(paths[0].len(), 2);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! One process holds a store at a time. Models download on first use, with progress on stderr.
+
+mod api;
+#[doc(hidden)]
+pub mod command;
+#[doc(hidden)]
+pub mod owner;
+
+pub use api::{Memlace, Namespace, blocking};
+pub use memlace_engine::export::ExportFormat;
+pub use memlace_engine::import::{Conflict, ImportOptions, Imported};
+pub use memlace_engine::time::{Time, parse as parse_time};
+pub use memlace_engine::{
+    Added, Edit, EntityChange, Error, ErrorKind, ExtractedEntity, ExtractedRelation, Extraction, FactChange, Forget, Health,
+    Memory, NewMemory, Priority, Result, Setting, Source, Stats, Utterance, Version, Weights,
+};
+pub use memlace_extract::Status;
+pub use memlace_query::{
+    Connections, Context, ContextRequest, Entity, Event, Explanation, Fact, FactsRequest, GraphRequest, Hit, KnowledgeGraph,
+    Link, Reranker, Search, Sparql, SparqlAnswer,
+};

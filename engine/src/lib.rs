@@ -1,1 +1,33 @@
-//! x
+//! Everything that writes: the ledger, its two views, entity resolution and fact history.
+//!
+//! A [`Store`] runs text through the models and commits it to the ledger. A [`Space`] is one
+//! namespace of that ledger in memory, resolved into entities and dated facts. The oxigraph and
+//! LanceDB views follow behind, and can be rebuilt at any time.
+//!
+//! This is an internal crate of `memlace`, whose API is the stable one.
+
+mod config;
+mod correction;
+mod error;
+pub mod export;
+mod extraction;
+pub mod import;
+mod ledger;
+mod memory;
+pub mod space;
+mod store;
+pub mod time;
+mod views;
+mod weights;
+
+pub use config::{Config, Limits, Setting};
+pub use correction::{Claim, EntityChange, FactChange};
+pub use error::{Error, ErrorKind, Result};
+pub use extraction::{ExtractedEntity, ExtractedRelation, Extraction, Utterance};
+pub use memory::{Edit, Memory, NewMemory, Priority, Source, Version};
+pub use space::Space;
+pub use store::{
+    Added, Forget, Health, OpenStore, Reextracted, Similarity, Stats, Store, check_namespace,
+};
+pub use views::rdf;
+pub use weights::Weights;

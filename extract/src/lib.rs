@@ -28,3 +28,6 @@ pub use error::{Error, Result};
 pub use gazetteer::{KnownName, canonical_technology};
 pub use models::hub::download_model;
 pub use models::{DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, Models};
+
+/// Raised whenever new weights or rules would read old texts differently.
+pub const EXTRACTOR_VERSION: u32 = 1;

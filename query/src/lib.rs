@@ -1,1 +1,19 @@
-//! x
+//! Everything that reads: the ranker, paths, facts, SPARQL and prompt context.
+//!
+//! This is an internal crate of `memlace`, whose API is the stable one.
+
+mod context;
+mod facts;
+mod filter;
+mod graph;
+mod paths;
+pub mod rank;
+mod search;
+mod sparql;
+
+pub use context::{Context, ContextRequest, context};
+pub use facts::{Event, Fact, FactsRequest, facts, periods_of, timeline};
+pub use graph::{Entity, GraphRequest, KnowledgeGraph, Link, entity, knowledge_graph};
+pub use paths::{Connections, find_connections};
+pub use search::{Explanation, Hit, Reranker, Search, search};
+pub use sparql::{Sparql, SparqlAnswer, sparql};

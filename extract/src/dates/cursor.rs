@@ -121,7 +121,7 @@ impl<'a> Cursor<'a> {
     /// Which occurrence a date that starts here means, given its "last", "this" or "next".
     pub fn occurrence(&self, shift: Option<i64>) -> Occurrence {
         match (shift, self.faces_future()) {
-            (Some(..0), _) => Occurrence::Last,
+            (Some(..=-1), _) => Occurrence::Last,
             (Some(1..), _) => Occurrence::Next,
             (_, true) => Occurrence::Upcoming,
             (Some(_), false) => Occurrence::This,

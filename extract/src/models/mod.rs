@@ -52,12 +52,15 @@ pub struct ExtractorSettings {
 struct Locator {
     downloads: Downloads,
     folders: Mutex<HashMap<String, PathBuf>>,
+    shelf: Mutex<Option<PathBuf>>,
 }
 
 impl Locator {
     fn folder(&self, model: &str) -> Result<PathBuf> {
         let named = self.folders.lock().get(model).cloned();
-        match named.or_else(|| hub::find_model(model)) {
+        let short_name = model.rsplit('/').next().unwrap_or(model);
+        let shelved = self.shelf.lock().iter().flat_map(|shelf| [shelf.join(model), shelf.join(short_name)]).find(|folder| folder.is_dir());
+        match shelved.or(named).or_else(|| hub::find_model(model)) {
             Some(folder) => Ok(folder),
             None if self.downloads == Downloads::Fetch => hub::download_model(model),
             None => Err(Error::ModelMissing(model.to_owned())),
@@ -97,7 +100,7 @@ impl Models {
     /// Loads nothing yet.
     pub fn new(downloads: Downloads) -> Self {
         Self {
-            locator: Arc::new(Locator { downloads, folders: Mutex::default() }),
+            locator: Arc::new(Locator { downloads, folders: Mutex::default(), shelf: Mutex::default() }),
             extraction: ModelThread::spawn("extractor"),
             embedder: ModelThread::spawn("embedder"),
             reranker: ModelThread::spawn("reranker"),
@@ -107,6 +110,11 @@ impl Models {
     /// Says that the files of the hub model `model` are in `folder`.
     pub fn locate(&self, model: &str, folder: &Path) {
         self.locator.folders.lock().insert(model.to_owned(), folder.to_owned());
+    }
+
+    /// Says where to look first: a folder with a subfolder for each model, named as on the hub.
+    pub fn look_in(&self, shelf: Option<PathBuf>) {
+        *self.locator.shelf.lock() = shelf;
     }
 
     /// Chunks, names, dates and relations of each document, whatever else is in the batch.

@@ -1,0 +1,110 @@
+//! The same API without `async`.
+//!
+//! ```
+//! use memlace::blocking::Memlace;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let notes = Memlace::open(folder.path())?.namespace("default");
+//! notes.add("Maren Holt works at Quillon Systems.")?;
+//!
+//! let answer = notes.sparql("SELECT ?name { ?person schema:worksFor/rdfs:label ?name }")?;
+//! assert_eq!(answer.rows().unwrap()[0]["name"], "Quillon Systems");
+//! # Ok(())
+//! # }
+//! ```
+
+use std::fmt;
+use std::io::{BufRead, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use memlace_engine::OpenStore;
+use memlace_engine::import::Batches;
+use memlace_extract::Downloads;
+
+use crate::{ExportFormat, Health, ImportOptions, Imported, Reranker, Result};
+
+/// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
+#[derive(Clone)]
+pub struct Memlace {
+    pub(crate) store: Arc<OpenStore>,
+}
+
+/// One namespace of a store: a user's, an agent's or a project's memories.
+#[derive(Clone)]
+pub struct Namespace {
+    pub(crate) store: Arc<OpenStore>,
+    pub(crate) name: String,
+    pub(crate) reranker: Option<Arc<dyn Reranker>>,
+}
+
+impl Memlace {
+    /// Opens the store in `folder`, making it if there is none.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(folder.as_ref(), Downloads::Fetch)
+    }
+
+    pub(crate) fn open_with(folder: &Path, downloads: Downloads) -> Result<Self> {
+        Ok(Self { store: Arc::new(OpenStore::open(folder, downloads)?) })
+    }
+
+    /// A namespace, by any non-empty name. It exists once it has a memory.
+    pub fn namespace(&self, name: impl Into<String>) -> Namespace {
+        Namespace { store: self.store.clone(), name: name.into(), reranker: None }
+    }
+
+    /// Checks the ledger, and compares both views with it.
+    pub fn check(&self) -> Result<Health> {
+        self.store.check()
+    }
+
+    /// Builds both views again from the ledger, with no model.
+    pub fn repair(&self) -> Result<()> {
+        self.store.rebuild_views()
+    }
+}
+
+impl Namespace {
+    /// The same namespace, with `reranker` in the cross-encoder's place for searches that rerank.
+    pub fn with_reranker(self, reranker: Arc<dyn Reranker>) -> Self {
+        Self { reranker: Some(reranker), ..self }
+    }
+
+    /// Reads memories from JSON Lines. Good rows are kept, and bad ones are reported by line.
+    pub fn import(&self, input: impl BufRead, options: ImportOptions) -> Result<Imported> {
+        let mut batches = Batches::new(input, self.store.config().limits.clone());
+        let mut total = Imported::default();
+        while let Some(lines) = batches.read()? {
+            total.absorb(self.store.import(&self.name, &lines, options)?);
+        }
+        Ok(total)
+    }
+
+    /// Streams the namespace to `out`, and gives `out` back.
+    pub fn export<W: Write>(&self, format: ExportFormat, mut out: W) -> Result<W> {
+        self.store.export(&self.name, format, &mut out).map(|()| out)
+    }
+
+    /// Reads old memories again with the present model and names. Returns how many it read.
+    pub fn reextract(&self) -> Result<usize> {
+        let (mut next, mut updated) = (Some(0), 0);
+        while let Some(after) = next {
+            let step = self.store.reextract(&self.name, after)?;
+            (next, updated) = (step.next, updated + step.updated);
+        }
+        Ok(updated)
+    }
+}
+
+impl fmt::Debug for Memlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Memlace").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Namespace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Namespace").field("name", &self.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,80 @@
+//! The library's API. Each operation is written once, in `operations`; this is its async form.
+
+pub mod blocking;
+pub(crate) mod operations;
+
+use std::io::{BufRead, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::{Error, ErrorKind, ExportFormat, Health, ImportOptions, Imported, Reranker, Result};
+
+/// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
+#[derive(Debug, Clone)]
+pub struct Memlace(blocking::Memlace);
+
+/// One namespace of a store: a user's, an agent's or a project's memories.
+#[derive(Debug, Clone)]
+pub struct Namespace(blocking::Namespace);
+
+/// Runs work that blocks, off the async runtime. Dropping the future does not stop it.
+async fn unblock<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let stopped = || Error::new(ErrorKind::Storage, "the operation's thread stopped; try again");
+    let (reply, answer) = tokio::sync::oneshot::channel();
+    let job = move || drop(reply.send(work()));
+    match tokio::runtime::Handle::try_current() {
+        Ok(runtime) => drop(runtime.spawn_blocking(job)),
+        Err(_) => drop(std::thread::Builder::new().spawn(job).map_err(|_| stopped())?),
+    }
+    answer.await.map_err(|_| stopped())?
+}
+
+impl Memlace {
+    /// Opens the store in `folder`, making it if there is none.
+    pub async fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref().to_owned();
+        unblock(move || blocking::Memlace::open(folder)).await.map(Self)
+    }
+
+    /// A namespace, by any non-empty name. It exists once it has a memory.
+    pub fn namespace(&self, name: impl Into<String>) -> Namespace {
+        Namespace(self.0.namespace(name))
+    }
+
+    /// Checks the ledger, and compares both views with it.
+    pub async fn check(&self) -> Result<Health> {
+        let store = self.0.clone();
+        unblock(move || store.check()).await
+    }
+
+    /// Builds both views again from the ledger, with no model.
+    pub async fn repair(&self) -> Result<()> {
+        let store = self.0.clone();
+        unblock(move || store.repair()).await
+    }
+}
+
+impl Namespace {
+    /// The same namespace, with `reranker` in the cross-encoder's place for searches that rerank.
+    pub fn with_reranker(self, reranker: Arc<dyn Reranker>) -> Self {
+        Self(self.0.with_reranker(reranker))
+    }
+
+    /// Reads memories from JSON Lines. Good rows are kept, and bad ones are reported by line.
+    pub async fn import(&self, input: impl BufRead + Send + 'static, options: ImportOptions) -> Result<Imported> {
+        let namespace = self.0.clone();
+        unblock(move || namespace.import(input, options)).await
+    }
+
+    /// Streams the namespace to `out`, and gives `out` back.
+    pub async fn export<W: Write + Send + 'static>(&self, format: ExportFormat, out: W) -> Result<W> {
+        let namespace = self.0.clone();
+        unblock(move || namespace.export(format, out)).await
+    }
+
+    /// Reads old memories again with the present model and names. Returns how many it read.
+    pub async fn reextract(&self) -> Result<usize> {
+        let namespace = self.0.clone();
+        unblock(move || namespace.reextract()).await
+    }
+}

@@ -1,0 +1,111 @@
+//! The commands that read and write files: `import` and `export`.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use indicatif::ProgressBar;
+use memlace_engine::Limits;
+use memlace_engine::import::Batches;
+
+use super::terminal::{self, progress};
+use super::{Session, arguments, render};
+use crate::owner::protocol::Call;
+use crate::{Error, ErrorKind, ExportFormat, ImportOptions, Imported, Result};
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("cannot read {}: {cause}; check the path", path.display()))
+}
+
+/// A file, or for `-` standard input, with a bar that follows the reading.
+pub(super) fn open(path: &Path) -> Result<(Box<dyn BufRead>, ProgressBar)> {
+    if path == Path::new("-") {
+        return Ok((Box::new(io::stdin().lock()), ProgressBar::hidden()));
+    }
+    if path.is_dir() {
+        return Err(unreadable(path, "it is a folder"));
+    }
+    let file = File::open(path).map_err(|error| unreadable(path, error))?;
+    let bar = progress(file.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()));
+    let mut input = BufReader::new(bar.wrap_read(file));
+    if input.fill_buf().is_ok_and(|start| start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF")) {
+        return Err(Error::invalid(format!("{} is UTF-16; save it as UTF-8", path.display())));
+    }
+    Ok((Box::new(input), bar))
+}
+
+/// All of a file or of standard input, less its last line break.
+pub(super) fn read_text(path: &Path, limits: &Limits) -> Result<String> {
+    if path == Path::new("-") && io::stdin().is_terminal() {
+        terminal::note("Type the text, then press Ctrl-D.");
+    }
+    let (input, bar) = open(path)?;
+    bar.finish_and_clear();
+    let mut bytes = Vec::new();
+    input.take(limits.request_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    limits.check_request(bytes.len())?;
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        Error::invalid(format!("line {line} of the input is not valid UTF-8; convert it to UTF-8, for example with iconv"))
+    })?;
+    Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']).to_owned())
+}
+
+impl Session {
+    pub(super) fn import(&mut self, flags: arguments::Import) -> Result<()> {
+        let mut options = ImportOptions::default();
+        (options.conflict, options.ignore_row_namespaces) = (flags.conflict.into(), self.is_namespace_forced);
+        let paths = [flags.files, flags.more_files].concat();
+        // A mistyped name should stop the import before it starts, not half-way.
+        if let Some(missing) = paths.iter().find(|path| !path.exists() && *path != Path::new("-")) {
+            return Err(unreadable(missing, "there is no such file"));
+        }
+        let mut total = Imported::default();
+        for path in &paths {
+            let (input, bar) = open(path)?;
+            let mut batches = Batches::new(input, self.client.limits()?);
+            while let Some(lines) = batches.read()? {
+                let mut done: Imported = self.client.call(&self.namespace, Call::Import { lines, options })?;
+                done.errors.iter_mut().for_each(|error| *error = format!("{}, {error}", path.display()));
+                let reported = total.errors.len();
+                total.absorb(done);
+                bar.suspend(|| total.errors[reported..].iter().for_each(|error| terminal::note(error)));
+            }
+            bar.finish_and_clear();
+        }
+        self.out.reply(&total, None, render::imported)?;
+        match total.rejected {
+            0 => Ok(()),
+            1 => Err(Error::invalid("1 line was rejected, and the others were kept; correct it, and import it again")),
+            count => Err(Error::invalid(format!("{count} lines were rejected, and the others were kept; correct them, and import them again"))),
+        }
+    }
+
+    pub(super) fn export(&mut self, flags: arguments::Export) -> Result<()> {
+        let by_extension = || flags.out.as_ref()?.extension()?.to_str()?.parse().ok();
+        let format = match flags.format.or_else(by_extension).unwrap_or_default() {
+            ExportFormat::Jsonl if flags.include_history => ExportFormat::JsonlWithHistory,
+            _ if flags.include_history => return Err(Error::invalid("only jsonl holds history; leave out --include-history or --format")),
+            format => format,
+        };
+        let Some(path) = flags.out.filter(|path| path != Path::new("-")) else {
+            return self.client.stream(&self.namespace, Call::Export(format), &mut self.out).map(drop);
+        };
+        let unwritable = |error: io::Error| Error::new(ErrorKind::Output, format!("cannot write {}: {}; check the folder, and the free space", path.display(), error.kind()));
+        let target = path.canonicalize().or_else(|_| std::path::absolute(&path)).map_err(unwritable)?;
+        if target.exists() && target.starts_with(self.client.store()) {
+            return Err(Error::invalid(format!("{} is part of the store; export to another place", path.display())));
+        }
+        if target.exists() && !target.is_file() {
+            let mut device = File::options().write(true).open(&path).map_err(unwritable)?;
+            return self.client.stream(&self.namespace, Call::Export(format), &mut device).map(drop);
+        }
+        // Written beside its place and then moved, so that a failure leaves an earlier export whole.
+        let permissions = target.metadata().map_or(PermissionsExt::from_mode(0o666), |earlier| earlier.permissions());
+        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(target.parent().unwrap_or(&target)).map_err(unwritable)?;
+        self.client.stream(&self.namespace, Call::Export(format), &mut file)?;
+        file.as_file().sync_all().and_then(|()| Ok(file.persist(&target)?)).map_err(unwritable)?;
+        self.out.reply(&path.display().to_string(), Some("path"), |out, path| render::exported(out, path))
+    }
+}

@@ -1,0 +1,85 @@
+//! The `memlace` command: it reads its arguments, asks the store's owner, and prints the reply.
+
+mod arguments;
+mod batch;
+mod demo;
+mod dispatch;
+mod files;
+mod render;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, Command};
+use self::terminal::Terminal;
+use crate::owner::client::Client;
+use crate::{Error, Result};
+
+/// One run of a command against one store.
+struct Session {
+    client: Client,
+    namespace: String,
+    /// `--namespace` was given, and so overrules the namespaces in an imported file.
+    is_namespace_forced: bool,
+    out: Terminal,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.kind() == clap::error::ErrorKind::InvalidUtf8 => {
+            report(&Error::invalid("an argument is not valid UTF-8; convert the text to UTF-8, for example with iconv"));
+            return ExitCode::from(2);
+        }
+        Err(error) => error.exit(),
+    };
+    match run(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read the output has seen enough, as `head` does.
+        Err(_) if terminal::is_pipe_closed() => ExitCode::SUCCESS,
+        Err(error) => report(&error),
+    }
+}
+
+pub(crate) fn report(error: &Error) -> ExitCode {
+    terminal::complain(error);
+    ExitCode::FAILURE
+}
+
+fn run(Arguments { path, namespace, json, command }: Arguments) -> Result<()> {
+    let mut out = Terminal::new(json);
+    match command {
+        Command::Demo => demo::run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "memlace", &mut script);
+            out.write_all(&script).and_then(|()| out.flush()).map_err(Error::output)
+        }
+        command => {
+            let from_environment = variable("MEMLACE_NAMESPACE").map(|name| name.to_string_lossy().into_owned());
+            let mut session = Session {
+                client: Client::new(&store_folder(path)?)?,
+                is_namespace_forced: namespace.is_some(),
+                namespace: namespace.or(from_environment).unwrap_or_else(|| "default".to_owned()),
+                out,
+            };
+            let result = session.dispatch(command);
+            session.out.flush().map_err(Error::output).and(result)
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn store_folder(given: Option<PathBuf>) -> Result<PathBuf> {
+    let folder = given.or_else(|| variable("MEMLACE_PATH").map(PathBuf::from)).or_else(|| Some(dirs::data_dir()?.join("memlace")));
+    folder.ok_or_else(|| Error::invalid("there is no home folder to keep the store in; give --path"))
+}

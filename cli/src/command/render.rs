@@ -1,0 +1,262 @@
+//! Replies as people read them.
+
+use std::io::{IsTerminal, Result, Write};
+
+use serde_json::Value;
+
+use super::terminal::{ACCENT, FAINT, PLAIN, STRONG, Terminal, WARNING, harmless};
+use crate::{
+    Added, Context, Entity, Event, Explanation, Extraction, Fact, Health, Hit, Imported, KnowledgeGraph, Link, Memory, SparqlAnswer,
+    Status, Time, Version, Weights,
+};
+
+/// The characters of a memory that a list shows.
+const PREVIEW: usize = 100;
+/// The sources that one line names.
+const LISTED_IDS: usize = 3;
+const BAR_WIDTH: f32 = 20.0;
+
+fn day(time: Time) -> String {
+    time.date_naive().to_string()
+}
+
+fn preview(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.char_indices().nth(PREVIEW).map_or(line.clone(), |(cut, _)| format!("{}…", &line[..cut]))
+}
+
+fn ids(ids: &[String]) -> String {
+    match ids.split_at_checked(LISTED_IDS) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => ids.join(", "),
+    }
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn say(out: &mut Terminal, text: &str) -> Result<()> {
+    out.line(0, &[(PLAIN, text)])
+}
+
+pub(super) fn count(out: &mut Terminal, verb: &str, count: usize) -> Result<()> {
+    say(out, &format!("{verb} {}.", counted(count, "memory", "memories")))
+}
+
+pub(super) fn added(out: &mut Terminal, added: &Added) -> Result<()> {
+    say(out, &format!("{} {}", if added.duplicate { "Said again:" } else { "Stored" }, added.id))?;
+    found(out, 2, &added.extraction)
+}
+
+pub(super) fn extraction(out: &mut Terminal, extraction: &Extraction) -> Result<()> {
+    if extraction.entities.is_empty() { say(out, "No entities found.") } else { found(out, 0, extraction) }
+}
+
+fn found(out: &mut Terminal, indent: usize, extraction: &Extraction) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    let entities = extraction.entities.iter().filter(|entity| seen.insert((&entity.name, &entity.entity_type))).map(|entity| {
+        let written = if entity.text == entity.name { String::new() } else { format!("\"{}\"", entity.text) };
+        vec![entity.name.clone(), entity.entity_type.clone(), format!("{:.2}", entity.confidence), written]
+    });
+    out.table(indent, &[STRONG, PLAIN, FAINT, FAINT], entities)?;
+    let relations = extraction.relations.iter().map(|relation| {
+        vec![relation.subject.clone(), relation.predicate.clone(), relation.object.clone(), unusual(relation.status), format!("{:.2}", relation.confidence)]
+    });
+    out.table(indent, &[PLAIN, ACCENT, PLAIN, WARNING, FAINT], relations)
+}
+
+fn unusual(status: Status) -> String {
+    if status == Status::Holds { String::new() } else { status.as_str().to_owned() }
+}
+
+pub(super) fn imported(out: &mut Terminal, done: &Imported) -> Result<()> {
+    say(out, &format!("Imported {}; skipped {}; rejected {}.", counted(done.imported, "memory", "memories"), done.skipped, done.rejected))
+}
+
+pub(super) fn exported(out: &mut Terminal, path: &str) -> Result<()> {
+    say(out, &format!("Exported to {path}."))
+}
+
+pub(super) fn stopped(out: &mut Terminal, was_running: &bool) -> Result<()> {
+    say(out, if *was_running { "Stopped." } else { "Nothing was running." })
+}
+
+pub(super) fn hits(out: &mut Terminal, hits: &[Hit]) -> Result<()> {
+    if hits.is_empty() {
+        return say(out, "No memories found.");
+    }
+    for hit in hits {
+        let memory = &hit.memory;
+        let text = hit.passage.as_ref().unwrap_or(&memory.content).split_whitespace().collect::<Vec<_>>().join(" ");
+        out.line(0, &[(ACCENT, &format!("{:.2}", hit.score)), (PLAIN, &text)])?;
+        let tags: Vec<_> = memory.tags.iter().map(|tag| format!("#{tag}")).collect();
+        let replaced = if hit.replaced_by.is_empty() { String::new() } else { format!("replaced by {}", ids(&hit.replaced_by)) };
+        let speaker = memory.speaker.as_deref().unwrap_or_default();
+        out.line(6, &[(FAINT, &day(memory.created_at)), (FAINT, &memory.id), (FAINT, speaker), (FAINT, &tags.join(" ")), (WARNING, &replaced)])?;
+        hit.explanation.iter().try_for_each(|explanation| explained(out, hit.factors, explanation))?;
+    }
+    Ok(())
+}
+
+fn explained(out: &mut Terminal, factors: Weights, explanation: &Explanation) -> Result<()> {
+    let notes = [String::new(), explanation.terms.join(", "), explanation.entities.join(", "), explanation.path.join(" → ")];
+    let rows = Weights::NAMES.iter().zip(factors.to_array()).zip(explanation.weights.to_array()).enumerate().map(|(at, ((name, value), weight))| {
+        let bar = "█".repeat((value * BAR_WIDTH).round() as usize);
+        vec![(*name).to_owned(), format!("{value:.2} × {weight:.2}"), bar, notes.get(at).cloned().unwrap_or_default()]
+    });
+    let rerank = explanation.rerank.map(|score| vec!["rerank".to_owned(), format!("{score:.2}")]);
+    out.table(6, &[PLAIN, PLAIN, ACCENT, FAINT], rows.chain(rerank))
+}
+
+pub(super) fn context(out: &mut Terminal, context: &Context) -> Result<()> {
+    write!(out, "{}", harmless(&context.text))
+}
+
+fn period(fact: &Fact) -> String {
+    match (fact.valid_from.map(day), fact.valid_to.map(day)) {
+        (Some(from), Some(to)) => format!("{from} to {to}"),
+        (Some(from), None) => format!("since {from}"),
+        (None, Some(to)) => format!("until {to}"),
+        (None, None) => String::new(),
+    }
+}
+
+pub(super) fn facts(out: &mut Terminal, facts: &[Fact]) -> Result<()> {
+    if facts.is_empty() {
+        return say(out, "No facts found.");
+    }
+    let rows = facts.iter().map(|fact| {
+        let sources = [fact.asserted.then(|| "asserted".to_owned()).as_slice(), &fact.memories].concat();
+        vec![fact.subject.clone(), fact.predicate.clone(), fact.object.clone(), unusual(fact.status), period(fact), format!("{:.2}", fact.confidence), ids(&sources)]
+    });
+    out.table(0, &[PLAIN, ACCENT, PLAIN, WARNING, PLAIN, FAINT, FAINT], rows)
+}
+
+pub(super) fn timeline(out: &mut Terminal, events: &[Event]) -> Result<()> {
+    if events.is_empty() {
+        return say(out, "Nothing happened in that time.");
+    }
+    for event in events {
+        let stated = |fact: &Fact| format!("{} {} {}", fact.subject, fact.predicate, fact.object);
+        let (style, what, text, id) = match event {
+            Event::Began { fact, .. } => (ACCENT, "began ", stated(fact), ""),
+            Event::Ended { fact, .. } => (WARNING, "ended ", stated(fact), ""),
+            Event::Denied { fact, .. } => (WARNING, "denied", stated(fact), ""),
+            Event::Said { id, content, .. } => (FAINT, "said  ", preview(content), id.as_str()),
+            _ => continue,
+        };
+        out.line(0, &[(PLAIN, &day(event.at())), (style, what), (PLAIN, &text), (FAINT, id)])?;
+    }
+    Ok(())
+}
+
+fn entities(out: &mut Terminal, entities: &[Entity]) -> Result<()> {
+    let rows = entities.iter().map(|entity| {
+        let aliases = if entity.aliases.is_empty() { String::new() } else { format!("also {}", entity.aliases.join(", ")) };
+        vec![entity.name.clone(), entity.entity_type.clone(), counted(entity.mentions, "memory", "memories"), entity.id.clone(), aliases]
+    });
+    out.table(0, &[STRONG, PLAIN, PLAIN, FAINT, FAINT], rows)
+}
+
+pub(super) fn entity(out: &mut Terminal, entity: &Entity) -> Result<()> {
+    entities(out, std::slice::from_ref(entity))
+}
+
+fn links(out: &mut Terminal, indent: usize, links: &[Link]) -> Result<()> {
+    let rows = links.iter().map(|link| vec![link.from.clone(), link.predicate.clone(), link.to.clone(), format!("{:.2}", link.confidence), ids(&link.memories)]);
+    out.table(indent, &[PLAIN, ACCENT, PLAIN, FAINT, FAINT], rows)
+}
+
+pub(super) fn graph(out: &mut Terminal, graph: &KnowledgeGraph) -> Result<()> {
+    if graph.total_nodes == 0 {
+        return say(out, "No entities found.");
+    }
+    entities(out, &graph.nodes)?;
+    if graph.nodes.len() < graph.total_nodes {
+        say(out, &format!("… and {} more; --limit shows them.", graph.total_nodes - graph.nodes.len()))?;
+    }
+    if !graph.edges.is_empty() {
+        writeln!(out)?;
+    }
+    links(out, 0, &graph.edges)
+}
+
+pub(super) fn paths(out: &mut Terminal, paths: &[Vec<Link>]) -> Result<()> {
+    if paths.is_empty() {
+        return say(out, "No connection found.");
+    }
+    for (number, path) in (1..).zip(paths) {
+        out.line(0, &[(STRONG, &format!("Path {number}, {}", counted(path.len(), "hop", "hops")))])?;
+        links(out, 2, path)?;
+    }
+    Ok(())
+}
+
+pub(super) fn sparql(out: &mut Terminal, answer: &SparqlAnswer, is_for_people: bool) -> Result<()> {
+    match (is_for_people.then(|| answer.rows()).flatten(), answer.boolean().filter(|_| is_for_people)) {
+        (Some(rows), _) if rows.is_empty() => say(out, "No results."),
+        (Some(rows), _) => {
+            let body: Value = serde_json::from_str(&answer.body)?;
+            let variables: Vec<_> = body["head"]["vars"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            let header = variables.iter().map(|variable| format!("?{variable}")).collect();
+            let rows = rows.iter().map(|row| variables.iter().map(|variable| row.get(*variable).cloned().unwrap_or_default()).collect());
+            out.table(0, &vec![PLAIN; variables.len()], [header].into_iter().chain(rows))
+        }
+        (_, Some(answer)) => say(out, &answer.to_string()),
+        _ => {
+            let body = if std::io::stdout().is_terminal() { harmless(&answer.body) } else { answer.body.clone() };
+            write!(out, "{body}{}", if body.is_empty() || body.ends_with('\n') { "" } else { "\n" })
+        }
+    }
+}
+
+pub(super) fn memory(out: &mut Terminal, memory: &Memory) -> Result<()> {
+    say(out, &memory.content)?;
+    writeln!(out)?;
+    let mut rest = serde_json::json!(memory);
+    let is_empty = |value: &Value| value.is_null() || *value == serde_json::json!([]) || *value == serde_json::json!({});
+    if let Some(rest) = rest.as_object_mut() {
+        rest.retain(|name, value| name != "content" && !is_empty(value) && (name != "said_at" || memory.said_at.len() > 1));
+    }
+    fields(out, &rest)
+}
+
+pub(super) fn memories(out: &mut Terminal, memories: &[Memory]) -> Result<()> {
+    if memories.is_empty() {
+        return say(out, "No memories stored.");
+    }
+    out.table(0, &[FAINT, FAINT, PLAIN], memories.iter().map(|memory| vec![day(memory.created_at), memory.id.clone(), preview(&memory.content)]))
+}
+
+pub(super) fn versions(out: &mut Terminal, versions: &[Version]) -> Result<()> {
+    for version in versions {
+        let state = version.replaced_at.map_or("current".to_owned(), |time| format!("replaced {}", time.format("%Y-%m-%d %H:%M")));
+        let tags: Vec<_> = version.memory.tags.iter().map(|tag| format!("#{tag}")).collect();
+        out.line(0, &[(STRONG, &format!("Version {}", version.version)), (FAINT, &state), (FAINT, &tags.join(" "))])?;
+        out.line(2, &[(PLAIN, &version.memory.content)])?;
+    }
+    Ok(())
+}
+
+/// An object as a table of names and values. Nested names are joined with dots.
+pub(super) fn fields(out: &mut Terminal, object: &Value) -> Result<()> {
+    fn flatten(name: &str, value: &Value, rows: &mut Vec<Vec<String>>) {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        match value {
+            Value::Object(fields) => fields.iter().for_each(|(field, value)| flatten(format!("{name}.{field}").trim_start_matches('.'), value, rows)),
+            Value::Array(items) if !items.is_empty() => rows.push(vec![name.to_owned(), items.iter().map(text).collect::<Vec<_>>().join(", ")]),
+            Value::Array(_) | Value::Null => rows.push(vec![name.to_owned(), "-".to_owned()]),
+            _ => rows.push(vec![name.to_owned(), text(value)]),
+        }
+    }
+    let mut rows = Vec::new();
+    flatten("", object, &mut rows);
+    out.table(0, &[FAINT, PLAIN], rows)
+}
+
+pub(super) fn health(out: &mut Terminal, health: &Health) -> Result<()> {
+    health.problems.iter().try_for_each(|problem| out.line(0, &[(WARNING, problem)]))?;
+    let checked = format!("{} in {}", counted(health.memories, "memory", "memories"), counted(health.namespaces, "namespace", "namespaces"));
+    say(out, &format!("Checked {checked}: {}.", counted(health.problems.len(), "problem", "problems")))
+}

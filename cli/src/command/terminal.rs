@@ -1,0 +1,118 @@
+//! Standard output and standard error: JSON, colour, tables and progress.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::{Error, Result};
+
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const STRONG: Style = Style::new().bold();
+pub(super) const FAINT: Style = Style::new().dimmed();
+pub(super) const ACCENT: Style = AnsiColor::Cyan.on_default();
+pub(super) const WARNING: Style = AnsiColor::Yellow.on_default();
+/// A cell wider than this does not widen its column.
+const WIDEST_COLUMN: usize = 48;
+
+static IS_PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn is_pipe_closed() -> bool {
+    IS_PIPE_CLOSED.load(Ordering::Relaxed)
+}
+
+/// Text without control characters, so that a stored memory cannot command the terminal.
+pub(super) fn harmless(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
+}
+
+pub(super) fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", harmless(message));
+}
+
+pub(super) fn complain(error: &Error) {
+    let style = AnsiColor::Red.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", harmless(&error.to_string()));
+}
+
+/// A bar on standard error, shown only on a terminal.
+pub(super) fn progress(length: Option<u64>) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}% {eta}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    length.map_or_else(ProgressBar::hidden, ProgressBar::new).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Standard output.
+pub(super) struct Terminal {
+    out: BufWriter<Stdout>,
+    is_json: bool,
+    has_colour: bool,
+}
+
+impl Terminal {
+    pub fn new(is_json: bool) -> Self {
+        let has_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        Self { out: BufWriter::new(io::stdout()), is_json, has_colour }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.is_json
+    }
+
+    /// Prints a reply as JSON or for people, as was asked.
+    pub fn reply<T: Serialize>(&mut self, reply: &T, field: Option<&str>, render: fn(&mut Self, &T) -> io::Result<()>) -> Result<()> {
+        if self.is_json { self.json(reply, field) } else { render(self, reply).map_err(Error::output) }
+    }
+
+    /// Prints one line of JSON: the value, or an object with the value under `field`.
+    pub fn json(&mut self, value: &impl Serialize, field: Option<&str>) -> Result<()> {
+        let written = match field {
+            Some(field) => serde_json::to_writer(&mut *self, &BTreeMap::from([(field, value)])),
+            None => serde_json::to_writer(&mut *self, value),
+        };
+        written.map_err(io::Error::from).and_then(|()| writeln!(self)).map_err(Error::output)
+    }
+
+    pub fn styled(&self, style: Style, text: impl Display) -> String {
+        let text = harmless(&text.to_string());
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text }
+    }
+
+    /// Prints the parts of a line, two spaces apart. Empty parts are left out.
+    pub fn line(&mut self, indent: usize, parts: &[(Style, &str)]) -> io::Result<()> {
+        let parts: Vec<_> = parts.iter().filter(|(_, text)| !text.is_empty()).map(|(style, text)| self.styled(*style, text)).collect();
+        let margin = " ".repeat(indent);
+        writeln!(self, "{margin}{}", parts.join("  ").replace('\n', &format!("\n{margin}")))
+    }
+
+    /// Prints rows in aligned columns, each column in its style. A cell stays on one line.
+    pub fn table(&mut self, indent: usize, styles: &[Style], rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+        let rows: Vec<Vec<_>> = rows.into_iter().map(|row| row.iter().map(|cell| harmless(cell).replace(['\n', '\t'], " ")).collect()).collect();
+        let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).filter(|width| *width <= WIDEST_COLUMN).max();
+        let widths: Vec<_> = (0..styles.len()).map(|column| width(column).unwrap_or(0)).collect();
+        for row in &rows {
+            let cells = row.iter().zip(styles).zip(&widths).filter(|((cell, _), width)| **width > 0 || !cell.is_empty());
+            let cells: Vec<_> = cells.map(|((cell, style), width)| self.styled(*style, cell) + &" ".repeat(width.saturating_sub(cell.width()))).collect();
+            writeln!(self, "{}{}", " ".repeat(indent), cells.join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+fn noting_closure<T>(result: io::Result<T>) -> io::Result<T> {
+    result.inspect_err(|error| IS_PIPE_CLOSED.store(error.kind() == io::ErrorKind::BrokenPipe, Ordering::Relaxed))
+}
+
+impl Write for Terminal {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        noting_closure(self.out.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        noting_closure(self.out.flush())
+    }
+}

@@ -1,0 +1,196 @@
+//! Reaches a store's owner, and starts it when there is none.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use memlace_engine::{Limits, Store};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use super::address::{Address, file_error};
+use super::protocol::{Build, Call, Greeting, Reply, Request, receive, send};
+use crate::{Error, ErrorKind, Result};
+
+const POLL: Duration = Duration::from_millis(10);
+/// How long an owner may take to come up, or to finish its work and close.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub(super) struct Connection {
+    stream: BufReader<UnixStream>,
+    pub greeting: Greeting,
+}
+
+impl Connection {
+    pub fn open(address: &Address) -> Option<Self> {
+        let mut stream = BufReader::new(UnixStream::connect(address.socket()).ok()?);
+        Some(Self { greeting: receive(&mut stream).ok()?, stream })
+    }
+
+    /// Asks the owner to leave. It may have been leaving already.
+    pub fn dismiss(mut self) {
+        let sent = send(self.stream.get_ref(), &Request { namespace: String::new(), call: Call::Stop });
+        let _ = sent.and_then(|()| receive::<Reply>(&mut self.stream));
+    }
+}
+
+/// A command's line to the owner of one store.
+pub(crate) struct Client {
+    address: Address,
+    connection: Option<Connection>,
+}
+
+/// The owner's binary lies beside the command's.
+pub(crate) fn owner_binary() -> Result<PathBuf> {
+    let own = std::env::current_exe().map_err(|error| file_error(Path::new("the running program"), error))?;
+    Some(own.with_file_name("memlace-owner")).filter(|path| path.exists()).ok_or_else(|| {
+        Error::new(ErrorKind::Storage, format!("memlace-owner is missing from beside {}; install memlace again", own.display()))
+    })
+}
+
+impl Client {
+    pub fn new(store: &Path) -> Result<Self> {
+        Ok(Self { address: Address::of(store)?, connection: None })
+    }
+
+    pub fn store(&self) -> &Path {
+        &self.address.store
+    }
+
+    pub fn limits(&mut self) -> Result<Limits> {
+        Ok(self.connection()?.greeting.limits.clone())
+    }
+
+    pub fn call<T: DeserializeOwned>(&mut self, namespace: &str, call: impl Into<Call>) -> Result<T> {
+        let reply = self.stream(namespace, call.into(), &mut io::sink())?;
+        serde_json::from_str(reply.get()).map_err(mismatch)
+    }
+
+    /// Makes a call, and copies the bytes that come before its reply to `out`. A model that the
+    /// owner lacks is downloaded here, where there is a terminal to show progress on.
+    pub fn stream(&mut self, namespace: &str, call: Call, out: &mut dyn Write) -> Result<Box<RawValue>> {
+        let request = Request { namespace: namespace.to_owned(), call };
+        let mut fetched = Vec::new();
+        loop {
+            let result = self.exchange(&request, out);
+            let missing = result.as_ref().err().and_then(Error::missing_model).map(str::to_owned);
+            let Some(model) = missing.filter(|model| !fetched.contains(model)) else { return result };
+            let folder = memlace_extract::download_model(&model)?;
+            let folder = std::path::absolute(&folder).map_err(|error| file_error(&folder, error))?;
+            self.exchange(&Request { namespace: String::new(), call: Call::Locate { model: model.clone(), folder } }, out)?;
+            fetched.push(model);
+        }
+    }
+
+    fn exchange(&mut self, request: &Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
+        let mut line = Vec::new();
+        send(&mut line, request).map_err(Error::output)?;
+        let (started, log) = (Instant::now(), self.address.log());
+        let stream = loop {
+            let Connection { stream, greeting } = self.connection()?;
+            greeting.limits.check_request(line.len())?;
+            match stream.get_ref().write_all(&line).and_then(|()| receive(stream)) {
+                Ok(Reply::Failed(error)) => return Err(error),
+                Ok(_) => break &mut self.connection()?.stream,
+                // The owner was leaving, and did nothing.
+                Err(_) if started.elapsed() < PATIENCE => self.connection = None,
+                Err(error) => return Err(lost(error, &log)),
+            }
+        };
+        loop {
+            match receive(stream).map_err(|error| lost(error, &log))? {
+                Reply::Done(reply) => return Ok(reply),
+                Reply::Failed(error) => return Err(error),
+                Reply::Bytes(count) => {
+                    let mut bytes = vec![0; count];
+                    stream.read_exact(&mut bytes).map_err(|error| lost(error, &log))?;
+                    out.write_all(&bytes).map_err(Error::output)?;
+                }
+                Reply::Accepted => {}
+            }
+        }
+    }
+
+    fn connection(&mut self) -> Result<&mut Connection> {
+        let connection = self.connection.take().map_or_else(|| self.connect(), Ok)?;
+        Ok(self.connection.insert(connection))
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        let (binary, started) = (owner_binary()?, Instant::now());
+        loop {
+            match Connection::open(&self.address) {
+                Some(older) if older.greeting.build < Build::of(&binary) && !older.greeting.is_server => older.dismiss(),
+                Some(connection) => return Ok(connection),
+                None if started.elapsed() > PATIENCE => return Err(unresponsive(&self.address)),
+                None if self.address.is_present() => std::thread::sleep(POLL),
+                None => self.start(&binary)?,
+            }
+        }
+    }
+
+    fn start(&self, binary: &Path) -> Result<()> {
+        let _turn = self.address.start_turn()?;
+        if self.address.is_present() {
+            return Ok(());
+        }
+        let log = self.address.log();
+        let mut command = Command::new(binary);
+        command.arg(&self.address.store).current_dir("/").stdin(Stdio::null()).stdout(Stdio::piped());
+        command.stderr(File::create(&log).map_err(|error| file_error(&log, error))?);
+        // It is meant to outlive this command, so it is not waited for.
+        #[expect(clippy::zombie_processes)]
+        let mut owner = command.spawn().map_err(|error| file_error(binary, error))?;
+        let outcome = owner.stdout.take().and_then(|pipe| receive::<Result<()>>(&mut BufReader::new(pipe)).ok());
+        outcome.unwrap_or_else(|| {
+            let said = fs::read_to_string(&log).unwrap_or_default();
+            let cause = said.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
+            Err(Error::new(ErrorKind::Storage, format!("memlace-owner could not start: {cause}. Install memlace again")))
+        })
+    }
+
+    /// Returns once no process holds the store, and says whether one did.
+    pub fn stop(&mut self) -> Result<bool> {
+        self.connection = None;
+        let was_running = self.address.is_present();
+        wait_until_gone(&self.address, |_| Ok(()))?;
+        if Store::is_owned(&self.address.store) && !self.address.is_present() {
+            let problem = format!("a program has {} open through the library; close that program", self.address.store.display());
+            return Err(Error::new(ErrorKind::StoreInUse, problem));
+        }
+        Ok(was_running)
+    }
+}
+
+/// Dismisses the owner, if `may_dismiss` agrees, and waits for it to close.
+pub(super) fn wait_until_gone(address: &Address, may_dismiss: impl Fn(&Greeting) -> Result<()>) -> Result<()> {
+    let started = Instant::now();
+    while address.is_present() {
+        if let Some(connection) = Connection::open(address) {
+            may_dismiss(&connection.greeting)?;
+            connection.dismiss();
+        }
+        if started.elapsed() > PATIENCE {
+            return Err(unresponsive(address));
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(())
+}
+
+fn unresponsive(address: &Address) -> Error {
+    let problem = format!("the owner of {} does not answer; end its memlace-owner process, which loses nothing", address.store.display());
+    Error::new(ErrorKind::StoreInUse, problem)
+}
+
+fn lost(cause: io::Error, log: &Path) -> Error {
+    let problem = format!("the store's owner stopped in mid-request ({cause}), so a write may or may not have been made; see {}, and try again", log.display());
+    Error::new(ErrorKind::Storage, problem)
+}
+
+pub(super) fn mismatch(cause: serde_json::Error) -> Error {
+    Error::new(ErrorKind::Incompatible, format!("the store's owner is another version of memlace ({cause}); run `memlace stop`, and try again"))
+}

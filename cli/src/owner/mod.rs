@@ -1,0 +1,124 @@
+//! The one process that holds a store, and how commands reach it.
+//!
+//! Oxigraph allows one process a store, and models take seconds to load. So commands start an owner
+//! on demand, and it stays until it has been idle for a while. `serve` is the same with HTTP on.
+
+mod address;
+pub(crate) mod client;
+mod http;
+mod lifetime;
+pub(crate) mod protocol;
+mod socket;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use memlace_extract::Downloads;
+use tokio::signal::unix::{SignalKind, signal};
+
+use self::address::Address;
+use self::lifetime::Lifetime;
+use self::protocol::{Build, Greeting};
+use crate::blocking::Memlace;
+use crate::{Error, ErrorKind, Result};
+
+/// How often the owner looks whether it should leave.
+const TICK: Duration = Duration::from_millis(500);
+
+/// `memlace-owner STORE` runs on demand, and `memlace-owner STORE ADDRESS NAMESPACE` serves HTTP.
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let result = match arguments.as_slice() {
+        [store] if Path::new(store).is_absolute() => on_demand(store.as_ref()),
+        [store, listen, namespace] if let Some(Ok(listen)) = listen.to_str().map(str::parse) => {
+            serve(store.as_ref(), listen, namespace.to_string_lossy().into_owned())
+        }
+        _ => Err(Error::invalid("memlace starts this program by itself; run `memlace --help`")),
+    };
+    result.map_or_else(|error| crate::command::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn on_demand(store: &Path) -> Result<()> {
+    // A session of its own, so that neither Ctrl-C nor a closing terminal reaches it.
+    let _ = rustix::process::setsid();
+    let owner = Address::of(store).and_then(|address| Owner::start(address, false));
+    // The command that started it waits for this line. If that has gone, others may still come.
+    let _ = protocol::send(io::stdout(), &owner.as_ref().map(drop));
+    owner?.run(None)
+}
+
+fn serve(store: &Path, listen: SocketAddr, namespace: String) -> Result<()> {
+    let address = Address::of(store)?;
+    let turn = address.start_turn()?;
+    let is_replaceable = |other: &Greeting| match other.is_server {
+        true => Err(Error::new(ErrorKind::StoreInUse, "another `memlace serve` has this store; use that one, or run `memlace stop`")),
+        false => Ok(()),
+    };
+    client::wait_until_gone(&address, is_replaceable)?;
+    let listener = http::listen(listen)?;
+    let owner = Owner::start(address, true)?;
+    drop(turn);
+    owner.run(Some((listener, namespace)))
+}
+
+/// What the owner's threads share.
+struct Shared {
+    address: Address,
+    build: Build,
+    is_server: bool,
+    lifetime: Lifetime<Memlace>,
+}
+
+struct Owner {
+    shared: Arc<Shared>,
+    _presence: File,
+}
+
+impl Owner {
+    fn start(address: Address, is_server: bool) -> Result<Self> {
+        let presence = address.presence()?;
+        // A command downloads a missing model itself, on its own terminal and with its own settings.
+        let store = Memlace::open_with(&address.store, Downloads::Report)?;
+        let build = Build::of(&client::owner_binary()?);
+        let shared = Arc::new(Shared { address, build, is_server, lifetime: Lifetime::new(store) });
+        socket::listen(&shared)?;
+        Ok(Self { shared, _presence: presence })
+    }
+
+    fn run(self, http: Option<(std::net::TcpListener, String)>) -> Result<()> {
+        let failed = |error: io::Error| Error::new(ErrorKind::Storage, format!("the owner cannot run: {error}; check the limits on threads and files"));
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().map_err(failed)?;
+        let context = runtime.enter();
+        for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+            let (mut signals, shared) = (signal(kind).map_err(failed)?, self.shared.clone());
+            runtime.spawn(async move { signals.recv().await.map(|()| shared.lifetime.end()) });
+        }
+        if let Some((listener, namespace)) = http {
+            runtime.spawn(http::serve(listener, self.shared.clone(), namespace).map_err(failed)?);
+        }
+        let Shared { address, is_server, lifetime, .. } = &*self.shared;
+        while let Some((store, idle)) = lifetime.wait(TICK) {
+            let config = store.store.config();
+            if !store.store.is_in_place() || (!is_server && idle.as_secs() >= config.idle_seconds as u64) {
+                lifetime.end();
+            } else if !address.socket().exists() {
+                // Cleaners of /tmp remove sockets too.
+                Address::of(&address.store).and_then(|_| socket::listen(&self.shared))?;
+            }
+        }
+        let store = lifetime.take();
+        // A store that was deleted may have a new owner at the same address by now.
+        if store.as_ref().is_some_and(|store| store.store.is_in_place()) || !address.store.exists() {
+            let _ = std::fs::remove_file(address.socket());
+        }
+        drop((store, context));
+        runtime.shutdown_background();
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! What a command and a store's owner say to each other: one JSON value a line, on a private socket.
+
+use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use memlace_engine::Limits;
+use memlace_engine::import::Line;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::api::operations::Operation;
+use crate::{Error, ExportFormat, ImportOptions};
+
+/// Orders builds: by version, then by when the owner's binary was made.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Build {
+    version: Vec<u64>,
+    made: Option<SystemTime>,
+}
+
+impl Build {
+    pub fn of(owner_binary: &std::path::Path) -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION").split('.').map_while(|part| part.parse().ok()).collect(),
+            made: owner_binary.metadata().and_then(|file| file.modified()).ok(),
+        }
+    }
+}
+
+/// The owner's first line. Every version must be able to read it, and [`Call::Stop`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Greeting {
+    pub build: Build,
+    /// It was started by `serve`, and is never replaced.
+    pub is_server: bool,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub namespace: String,
+    pub call: Call,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Call {
+    Operation(Box<Operation>),
+    Import { lines: Vec<Line>, options: ImportOptions },
+    Export(ExportFormat),
+    Reextract { after: i64 },
+    Check { repair: bool },
+    /// The caller has downloaded a model into its own cache.
+    Locate { model: String, folder: PathBuf },
+    Stop,
+}
+
+impl From<Operation> for Call {
+    fn from(operation: Operation) -> Self {
+        Self::Operation(Box::new(operation))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    /// The work has begun. A request that ends without this can safely be sent again.
+    Accepted,
+    /// This many bytes of an export follow the line.
+    Bytes(usize),
+    Done(Box<RawValue>),
+    Failed(Error),
+}
+
+pub(crate) fn send(mut out: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    out.write_all(&line)
+}
+
+/// The next line, cut off after `longest` bytes. The end of the stream is an error.
+pub(crate) fn read_line(input: &mut impl BufRead, longest: usize) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    input.take(longest as u64).read_until(b'\n', &mut line)?;
+    if line.len() < longest && line.last() != Some(&b'\n') {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(line)
+}
+
+pub(crate) fn receive<T: serde::de::DeserializeOwned>(input: &mut impl BufRead) -> io::Result<T> {
+    Ok(serde_json::from_slice(&read_line(input, usize::MAX)?)?)
+}

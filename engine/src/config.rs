@@ -1,0 +1,259 @@
+//! A store's settings. They live in the ledger, so every process sees the same ones.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use memlace_extract::text::name_key;
+use memlace_extract::vocabulary::{DATE, entity_type};
+use memlace_extract::{DEFAULT_NER, ExtractorSettings, KnownName};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::memory::check_label;
+use crate::{Error, ErrorKind, Result, Weights};
+
+/// A store's settings.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    /// For each namespace, whom "I" and "the user" mean when a memory has no speaker.
+    pub me: BTreeMap<String, String>,
+    /// The model that finds people, organizations and places: a hub name, or a folder.
+    pub ner: String,
+    /// A folder of model folders, looked in before the download cache.
+    pub models: Option<PathBuf>,
+    /// The ranker's weights, as [`Weights`] parses them.
+    pub weights: String,
+    /// The size of the in-memory tier, in MiB.
+    pub cache_mb: usize,
+    /// How long an on-demand owner stays without work.
+    pub idle_seconds: usize,
+    /// Names to find wherever they are written.
+    pub names: Vec<KnownName>,
+    /// What is refused as too large.
+    pub limits: Limits,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            me: BTreeMap::new(),
+            ner: DEFAULT_NER.to_owned(),
+            models: None,
+            weights: "default".to_owned(),
+            cache_mb: 1024,
+            idle_seconds: 600,
+            names: Vec::new(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// One change to a store's settings.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Setting {
+    /// Gives a setting a value.
+    Set {
+        /// Its name, such as `me` or `limits.hops`.
+        key: String,
+        /// Its value, as it would be typed.
+        value: String,
+    },
+    /// Gives a setting its default again.
+    Unset {
+        /// Its name.
+        key: String,
+    },
+    /// Adds a name to find wherever it is written.
+    AddName {
+        /// The canonical form.
+        name: String,
+        /// One of the vocabulary's types, or a new one.
+        entity_type: String,
+        /// Other ways to write it.
+        aliases: Vec<String>,
+    },
+    /// Removes a name that `AddName` added.
+    RemoveName {
+        /// The canonical form.
+        name: String,
+    },
+}
+
+impl Config {
+    pub(crate) fn extractor(&self) -> ExtractorSettings {
+        ExtractorSettings { ner: self.ner.clone(), names: self.names.clone() }
+    }
+
+    /// The settings as one namespace sees them: it learns nothing of the others.
+    pub fn seen_from(&self, namespace: &str) -> Value {
+        let mut settings = serde_json::json!(self);
+        settings["me"] = serde_json::json!(self.me.get(namespace));
+        settings
+    }
+
+    pub(crate) fn change(&mut self, namespace: &str, setting: Setting) -> Result<()> {
+        match setting {
+            Setting::Set { key, value } => self.set(namespace, &key, Some(&value))?,
+            Setting::Unset { key } => self.set(namespace, &key, None)?,
+            Setting::AddName { name, entity_type, aliases } => {
+                aliases.iter().chain([&name]).try_for_each(|name| check_label("name", name))?;
+                self.names.retain(|known| name_key(&known.name) != name_key(&name));
+                self.names.push(KnownName { name, kind: node_type(&entity_type)?, aliases });
+            }
+            Setting::RemoveName { name } => {
+                let known = self.names.iter().position(|known| name_key(&known.name) == name_key(&name));
+                let missing = || Error::not_found(format!("{name:?} is not among the store's names; `memlace config` lists them"));
+                self.names.remove(known.ok_or_else(missing)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, namespace: &str, key: &str, value: Option<&str>) -> Result<()> {
+        value.map(|value| check_label("value", value)).transpose()?;
+        let defaults = Self::default();
+        let number = |default: usize, allowed: std::ops::RangeInclusive<usize>| match value {
+            None => Ok(default),
+            Some(text) => text.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
+                Error::invalid(format!("{key} takes a whole number from {} to {}, not {text:?}", allowed.start(), allowed.end()))
+            }),
+        };
+        match (key, value) {
+            ("me", Some(name)) => drop(self.me.insert(namespace.to_owned(), name.trim().to_owned())),
+            ("me", None) => drop(self.me.remove(namespace)),
+            ("ner", _) => self.ner = value.map_or(Ok(defaults.ner), model_name)?,
+            ("models", _) => self.models = value.map(folder).transpose()?,
+            ("weights", _) => {
+                value.map(str::parse::<Weights>).transpose()?;
+                self.weights = value.map_or(defaults.weights, str::to_owned);
+            }
+            ("cache_mb", _) => self.cache_mb = number(defaults.cache_mb, 0..=1 << 24)?,
+            ("idle_seconds", _) => self.idle_seconds = number(defaults.idle_seconds, 1..=1 << 30)?,
+            ("limits.memory_bytes", _) => self.limits.memory_bytes = number(defaults.limits.memory_bytes, 1..=1 << 29)?,
+            ("limits.query_bytes", _) => self.limits.query_bytes = number(defaults.limits.query_bytes, 1..=1 << 24)?,
+            ("limits.request_bytes", _) => self.limits.request_bytes = number(defaults.limits.request_bytes, 1 << 16..=1 << 30)?,
+            // The JSON parser stops at 128 levels, and a stored memory adds a few to its metadata.
+            ("limits.nesting", _) => self.limits.nesting = number(defaults.limits.nesting, 1..=120)?,
+            ("limits.hops", _) => self.limits.hops = number(defaults.limits.hops, 1..=64)?,
+            ("limits.sparql_seconds", _) => self.limits.sparql_seconds = number(defaults.limits.sparql_seconds, 1..=86_400)?,
+            ("limits.sparql_rows", _) => self.limits.sparql_rows = number(defaults.limits.sparql_rows, 1..=1 << 30)?,
+            _ => return Err(Error::invalid(format!("{key:?} is not a setting that can be set; `memlace config` lists them"))),
+        }
+        Ok(())
+    }
+}
+
+fn folder(path: &str) -> Result<PathBuf> {
+    if Path::new(path).is_absolute() && Path::new(path).is_dir() {
+        return Ok(path.into());
+    }
+    Err(Error::invalid(format!("{path} is not a folder; give the whole path of one that exists")))
+}
+
+fn model_name(name: &str) -> Result<String> {
+    let is_part = |part: &str| part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    match name.split_once('/') {
+        // The two models that the manual names come from one publisher.
+        None if ["bert-base-NER", "distilbert-NER"].contains(&name) => Ok(format!("dslim/{name}")),
+        Some((publisher, model)) if is_part(publisher) && is_part(model) => Ok(name.to_owned()),
+        _ => folder(name).map(|_| name.to_owned()).map_err(|_| {
+            Error::invalid(format!("{name:?} is neither a folder nor a model's name, such as dslim/bert-base-NER"))
+        }),
+    }
+}
+
+/// A type that a node may have: one of the vocabulary's, or the user's own in snake case.
+pub(crate) fn node_type(name: &str) -> Result<String> {
+    check_label("type", name)?;
+    match entity_type(name).split_whitespace().collect::<Vec<_>>().join("_") {
+        kind if kind == DATE => Err(Error::invalid("a date is a value, not an entity; choose another type")),
+        kind => Ok(kind),
+    }
+}
+
+/// What is refused as too large.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Limits {
+    /// The text of one memory.
+    pub memory_bytes: usize,
+    /// A search query.
+    pub query_bytes: usize,
+    /// One request to the store's owner.
+    pub request_bytes: usize,
+    /// Levels of JSON or SPARQL.
+    pub nesting: usize,
+    /// Hops in a path.
+    pub hops: usize,
+    /// The running time of a SPARQL query.
+    pub sparql_seconds: usize,
+    /// The rows of a SPARQL result.
+    pub sparql_rows: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory_bytes: 1 << 20,
+            query_bytes: 8 << 10,
+            request_bytes: 16 << 20,
+            nesting: 64,
+            hops: 6,
+            sparql_seconds: 30,
+            sparql_rows: 100_000,
+        }
+    }
+}
+
+impl Limits {
+    /// The error for going over the limit named `setting`.
+    pub fn exceeded(problem: &str, remedy: &str, setting: &str) -> Error {
+        let message = format!("{problem}; {remedy}, or raise the limit with `memlace config set limits.{setting} N`");
+        Error::new(ErrorKind::OverLimit, message)
+    }
+
+    /// Refuses an empty or oversized memory.
+    pub fn check_memory(&self, text: &str) -> Result<()> {
+        if text.trim().is_empty() {
+            return Err(Error::invalid("the text is empty; give a memory some content"));
+        }
+        if text.len() > self.memory_bytes {
+            let problem = format!("the text has {} bytes, over the limit of {}", text.len(), self.memory_bytes);
+            return Err(Self::exceeded(&problem, "split it", "memory_bytes"));
+        }
+        Ok(())
+    }
+
+    /// Refuses an empty or oversized search query.
+    pub fn check_query(&self, query: &str) -> Result<()> {
+        if query.trim().is_empty() {
+            return Err(Error::invalid("the query is empty; say what to look for"));
+        }
+        if query.len() > self.query_bytes {
+            let problem = format!("the query has {} bytes, over the limit of {}", query.len(), self.query_bytes);
+            return Err(Self::exceeded(&problem, "shorten it", "query_bytes"));
+        }
+        Ok(())
+    }
+
+    /// Refuses an oversized request.
+    pub fn check_request(&self, bytes: usize) -> Result<()> {
+        if bytes > self.request_bytes {
+            let problem = format!("the request is over the limit of {} bytes", self.request_bytes);
+            return Err(Self::exceeded(&problem, "send less at a time", "request_bytes"));
+        }
+        Ok(())
+    }
+
+    /// Refuses `what` if it is nested too deeply.
+    pub fn check_nesting(&self, what: &str, levels: usize) -> Result<()> {
+        if levels > self.nesting {
+            let problem = format!("{what} is nested {levels} levels deep, over the limit of {}", self.nesting);
+            return Err(Self::exceeded(&problem, "flatten it", "nesting"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! What users say about the graph: as they ask for it, and as the ledger keeps it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::time::{self, Time};
+
+/// A correction to one entity. Other entities are given by name or id.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EntityChange {
+    /// It is the same thing as this entity, which keeps its name and id.
+    MergeInto(String),
+    /// This one of its aliases is something else, and becomes an entity of its own.
+    SplitAlias(String),
+    /// In these memories it is something else.
+    SplitMemories {
+        /// The memories' ids.
+        ids: Vec<String>,
+        /// The name of what they mention instead.
+        name: String,
+    },
+    /// It gets this name, and keeps the old one as an alias.
+    Rename(String),
+    /// It gets this type.
+    Retype(String),
+    /// This is another name for it.
+    Alias(String),
+}
+
+/// A fact that a user asserts or retracts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FactChange {
+    /// A name or an id.
+    pub subject: String,
+    /// A predicate of the vocabulary, or any verb.
+    pub predicate: String,
+    /// A name, an id, or for `born_on` and its like a date.
+    pub object: String,
+    /// From when; now by default.
+    #[serde(default, deserialize_with = "time::optional")]
+    pub at: Option<Time>,
+}
+
+impl FactChange {
+    /// The fact, as of now.
+    pub fn new(subject: impl Into<String>, predicate: impl Into<String>, object: impl Into<String>) -> Self {
+        Self { subject: subject.into(), predicate: predicate.into(), object: object.into(), at: None }
+    }
+}
+
+/// An entity as a correction names it. The key finds it; the rest describes it if no memory does.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Named {
+    pub key: String,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+/// A user's dated statement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub(crate) subject: Named,
+    pub(crate) predicate: String,
+    pub(crate) object: Named,
+    pub(crate) at: Time,
+    pub(crate) stored_at: Time,
+}
+
+/// A correction in the ledger. Later ones overrule earlier ones.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub(crate) enum Correction {
+    Merge { entity: Named, into: Named },
+    /// The spelling with this key joins no other entity.
+    Detach { key: String },
+    /// In these memories, the spellings with these keys mean `to`.
+    Reassign { keys: Vec<String>, memories: Vec<String>, to: Named },
+    Rename { entity: Named, name: String },
+    Retype { entity: Named, to: String },
+    Alias { entity: Named, alias: String },
+    Assert(Claim),
+    Retract(Claim),
+}

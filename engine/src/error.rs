@@ -1,0 +1,112 @@
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+/// A result whose error is an [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong. The message names the cause and the remedy.
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    missing_model: Option<String>,
+}
+
+/// The sort of failure, for callers that treat some differently.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request is wrong, and nothing was changed.
+    InvalidInput,
+    /// No memory, entity or fact has that name or id.
+    NotFound,
+    /// The request, or its result, is over a configured limit.
+    OverLimit,
+    /// Another process owns the store.
+    StoreInUse,
+    /// The store has a newer format, or another embedder.
+    Incompatible,
+    /// The store's files could not be read or written.
+    Storage,
+    /// A model could not be fetched, loaded or run.
+    Model,
+    /// The destination of an export or a result stopped taking it.
+    Output,
+}
+
+impl Error {
+    /// The sort of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), missing_model: None }
+    }
+
+    #[doc(hidden)]
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    #[doc(hidden)]
+    pub fn output(cause: impl Display) -> Self {
+        Self::new(ErrorKind::Output, format!("cannot write the output: {cause}. Check its destination, and try again"))
+    }
+
+    /// The same error, said of one line or item.
+    #[doc(hidden)]
+    pub fn at(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    /// The model that a caller with a terminal should download before trying again.
+    #[doc(hidden)]
+    pub fn missing_model(&self) -> Option<&str> {
+        self.missing_model.as_deref()
+    }
+
+    pub(crate) fn not_found(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::NotFound, message)
+    }
+
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        let message = format!("cannot use {}: {cause}. Check the path, its permissions and the free space", path.display());
+        Self::new(ErrorKind::Storage, message)
+    }
+
+    pub(crate) fn view(view: &str, cause: impl Display) -> Self {
+        let message = format!(
+            "the {view} view failed: {cause}. No memory is lost: check the free space, then run `memlace check --repair`"
+        );
+        Self::new(ErrorKind::Storage, message)
+    }
+}
+
+impl From<memlace_extract::Error> for Error {
+    fn from(error: memlace_extract::Error) -> Self {
+        let missing_model = match &error {
+            memlace_extract::Error::ModelMissing(model) => Some(model.clone()),
+            _ => None,
+        };
+        Self { missing_model, ..Self::new(ErrorKind::Model, error.to_string()) }
+    }
+}
+
+impl From<oxigraph::store::StorageError> for Error {
+    fn from(error: oxigraph::store::StorageError) -> Self {
+        Self::view("graph", error)
+    }
+}
+
+impl From<lancedb::Error> for Error {
+    fn from(error: lancedb::Error) -> Self {
+        Self::view("vector", error)
+    }
+}

@@ -1,0 +1,105 @@
+//! Writing a namespace out, as memories, as RDF or as a property graph.
+
+mod jsonl;
+mod property_graph;
+mod rdf;
+
+use std::io::Write;
+use std::str::FromStr;
+
+use oxigraph::io::{JsonLdProfileSet, RdfFormat};
+use serde::{Deserialize, Serialize};
+
+pub use self::property_graph::cell as spreadsheet_cell;
+pub use self::rdf::{rdf_serializer, xml_safe};
+use crate::{Error, Result, Store, check_namespace};
+
+/// What an export writes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// The memories, one JSON object a line.
+    #[default]
+    Jsonl,
+    /// The same with each memory's earlier versions, and then the corrections.
+    JsonlWithHistory,
+    /// RDF as Turtle.
+    Turtle,
+    /// RDF as N-Triples.
+    NTriples,
+    /// RDF as N-Quads, in the namespace's named graph.
+    NQuads,
+    /// RDF as TriG, in the namespace's named graph.
+    TriG,
+    /// RDF as RDF/XML.
+    RdfXml,
+    /// RDF as JSON-LD.
+    JsonLd,
+    /// Entities and the facts that hold, as GraphML.
+    GraphMl,
+    /// The same for Graphviz.
+    Dot,
+    /// Entities, for Neo4j's importer.
+    NodesCsv,
+    /// The facts that hold, for Neo4j's importer.
+    EdgesCsv,
+}
+
+impl ExportFormat {
+    /// Each format's name, and the file extensions that also mean it.
+    #[doc(hidden)]
+    pub const NAMES: [(Self, &str, &[&str]); 11] = [
+        (Self::Jsonl, "jsonl", &["ndjson"]),
+        (Self::Turtle, "turtle", &["ttl"]),
+        (Self::NTriples, "ntriples", &["nt"]),
+        (Self::NQuads, "nquads", &["nq"]),
+        (Self::TriG, "trig", &[]),
+        (Self::RdfXml, "rdfxml", &["rdf", "xml"]),
+        (Self::JsonLd, "jsonld", &[]),
+        (Self::GraphMl, "graphml", &[]),
+        (Self::Dot, "dot", &["gv"]),
+        (Self::NodesCsv, "nodes-csv", &[]),
+        (Self::EdgesCsv, "edges-csv", &[]),
+    ];
+
+    #[doc(hidden)]
+    pub fn rdf(self) -> Option<RdfFormat> {
+        match self {
+            Self::Turtle => Some(RdfFormat::Turtle),
+            Self::NTriples => Some(RdfFormat::NTriples),
+            Self::NQuads => Some(RdfFormat::NQuads),
+            Self::TriG => Some(RdfFormat::TriG),
+            Self::RdfXml => Some(RdfFormat::RdfXml),
+            Self::JsonLd => Some(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() }),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for ExportFormat {
+    type Err = Error;
+
+    /// Letter case and punctuation do not count, so `RDF/XML` and `n-triples` work too.
+    fn from_str(text: &str) -> Result<Self> {
+        let bare = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let found = Self::NAMES.iter().find(|(_, name, others)| others.iter().chain([name]).any(|name| bare(name) == bare(text)));
+        found.map(|(format, ..)| *format).ok_or_else(|| {
+            Error::invalid(format!("{text:?} is not a format; use one of {}", Self::NAMES.map(|(_, name, _)| name).join(", ")))
+        })
+    }
+}
+
+impl Store {
+    /// Streams a namespace to `out`.
+    pub fn export(&self, namespace: &str, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
+        check_namespace(namespace)?;
+        match (format, format.rdf()) {
+            (_, Some(syntax)) => self.with_rdf(namespace, None, |snapshot| rdf::write(snapshot, namespace, syntax, out))?,
+            (ExportFormat::Jsonl, _) => jsonl::write(&*self.ledger.read()?, namespace, false, out)?,
+            (ExportFormat::JsonlWithHistory, _) => jsonl::write(&*self.ledger.read()?, namespace, true, out)?,
+            // The lists are copied first, so that a slow reader does not hold up the namespace.
+            _ => self.with_space(namespace, |space| Ok(property_graph::Tables::of(space)))?.write(format, out).map_err(Error::output)?,
+        }
+        out.flush().map_err(Error::output)
+    }
+}

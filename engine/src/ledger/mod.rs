@@ -1,0 +1,110 @@
+//! The record of a store. Everything else can be rebuilt from it without running a model.
+
+mod schema;
+mod sqlite;
+
+use memlace_extract::Analysis;
+
+pub(crate) use self::schema::FORMAT_VERSION;
+pub(crate) use self::sqlite::SqliteLedger;
+use crate::correction::Correction;
+use crate::time::Time;
+use crate::{Memory, Result};
+
+/// The number of a change. Numbers follow the order of commits, with no gaps.
+pub(crate) type Sequence = i64;
+/// Names a memory within the ledger: the number of the change that made it.
+pub(crate) type Key = i64;
+/// Stands for the settings in the change list. No namespace is empty.
+pub(crate) const SETTINGS: &str = "";
+
+/// A memory as the ledger holds it, less its vectors.
+#[derive(Debug, Clone)]
+pub(crate) struct Row {
+    pub key: Key,
+    /// The change that last wrote it.
+    pub revision: Sequence,
+    pub memory: Memory,
+    pub analysis: Analysis,
+    /// Identifies the model and settings behind `analysis`.
+    pub extractor: String,
+}
+
+/// What the models made of a memory's text.
+#[derive(Debug, Clone)]
+pub(crate) struct Derived {
+    pub analysis: Analysis,
+    pub extractor: String,
+    /// The chunks' vectors, end to end.
+    pub vectors: Vec<f32>,
+}
+
+/// One memory's vectors, end to end.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Vectors {
+    pub key: Key,
+    pub revision: Sequence,
+    pub values: Vec<f32>,
+}
+
+/// An entry of the change list. It holds no text.
+#[derive(Debug, Clone)]
+pub(crate) struct Change {
+    pub sequence: Sequence,
+    pub namespace: String,
+    /// The memory that was written or deleted; `None` for a correction or a setting.
+    pub key: Option<Key>,
+}
+
+/// A durable, transactional record.
+pub(crate) trait Ledger: Send + Sync {
+    /// A consistent snapshot, which does not block writers.
+    fn read(&self) -> Result<Box<dyn Reader + '_>>;
+    /// The one write transaction. Dropping it rolls it back.
+    fn write(&self) -> Result<Box<dyn Writer + '_>>;
+    /// What the database's own checks find wrong.
+    fn damage(&self) -> Result<Vec<String>>;
+}
+
+pub(crate) trait Reader {
+    /// One of the store's own values, such as its epoch.
+    fn meta(&self, name: &str) -> Result<Option<String>>;
+    /// The last change of all.
+    fn head(&self) -> Result<Sequence>;
+    /// The last change to a namespace.
+    fn position(&self, namespace: &str) -> Result<Sequence>;
+    /// The changes after `after`, in order, in one namespace or in all.
+    fn changes(&self, namespace: Option<&str>, after: Sequence, limit: usize) -> Result<Vec<Change>>;
+    /// Every namespace that has had a change.
+    fn namespaces(&self) -> Result<Vec<String>>;
+    fn row(&self, key: Key) -> Result<Option<Row>>;
+    /// A namespace's rows after `after`, in the order of their keys.
+    fn rows(&self, namespace: &str, after: Key, limit: usize) -> Result<Vec<Row>>;
+    fn find(&self, namespace: &str, id: &str) -> Result<Option<Row>>;
+    fn is_id_taken(&self, id: &str) -> Result<bool>;
+    fn with_fingerprint(&self, namespace: &str, fingerprint: &[u8]) -> Result<Vec<Row>>;
+    fn vectors(&self, key: Key) -> Result<Option<Vectors>>;
+    /// A memory's earlier versions, each with the time it was replaced.
+    fn versions(&self, key: Key) -> Result<Vec<(Memory, Time)>>;
+    /// A namespace's corrections after `after`, in order.
+    fn corrections(&self, namespace: &str, after: Sequence) -> Result<Vec<Correction>>;
+    fn accesses(&self, namespace: &str) -> Result<Vec<(Key, u32)>>;
+}
+
+pub(crate) trait Writer: Reader {
+    fn set_meta(&mut self, name: &str, value: &str) -> Result<()>;
+    /// Adds an entry with no memory to the change list.
+    fn note_change(&mut self, namespace: &str) -> Result<Sequence>;
+    fn insert(&mut self, memory: &Memory, fingerprint: Option<&[u8]>, derived: &Derived) -> Result<Key>;
+    fn update(&mut self, key: Key, memory: &Memory, fingerprint: Option<&[u8]>, derived: Option<&Derived>) -> Result<()>;
+    fn keep_version(&mut self, key: Key, memory: &Memory, replaced_at: Time) -> Result<()>;
+    /// Deletes a memory with its versions and counts.
+    fn delete(&mut self, namespace: &str, key: Key) -> Result<()>;
+    fn add_correction(&mut self, namespace: &str, correction: &Correction) -> Result<()>;
+    /// Deletes a namespace's corrections.
+    fn clear_corrections(&mut self, namespace: &str) -> Result<()>;
+    /// Counts are no change: no view holds them.
+    fn add_accesses(&mut self, key: Key, count: u32) -> Result<()>;
+    /// Returns once the transaction is on disk.
+    fn commit(self: Box<Self>) -> Result<()>;
+}

@@ -1,0 +1,289 @@
+//! The ledger in one SQLite file.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use parking_lot::{Mutex, MutexGuard};
+use rusqlite::types::Type;
+use rusqlite::{Connection, ErrorCode, Params, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Change, Derived, Key, Ledger, Reader, Row, Sequence, Vectors, Writer, schema};
+use crate::correction::Correction;
+use crate::time::Time;
+use crate::{Error, ErrorKind, Memory, Result};
+
+const ROWS: &str = "SELECT key, revision, memory, analysis, extractor FROM memories";
+
+pub(crate) struct SqliteLedger {
+    path: PathBuf,
+    // Dropped before the writer, so that the writer is last to close and folds the log into the file.
+    idle_readers: Mutex<Vec<Connection>>,
+    writer: Mutex<Connection>,
+}
+
+impl SqliteLedger {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut writer = connect(path)?;
+        schema::migrate(&mut writer, path)?;
+        writer.pragma_update(None, "journal_mode", "WAL")?;
+        Ok(Self { path: path.to_owned(), idle_readers: Mutex::default(), writer: Mutex::new(writer) })
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path).map_err(|error| Error::file(path, error))?;
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
+    connection.set_prepared_statement_cache_capacity(48);
+    Ok(connection)
+}
+
+impl Ledger for SqliteLedger {
+    fn read(&self) -> Result<Box<dyn Reader + '_>> {
+        Ok(Box::new(Transaction::begin(self.reader()?, "BEGIN")?))
+    }
+
+    fn write(&self) -> Result<Box<dyn Writer + '_>> {
+        Ok(Box::new(Transaction::begin(self.writer.lock(), "BEGIN IMMEDIATE")?))
+    }
+
+    fn damage(&self) -> Result<Vec<String>> {
+        let findings: Vec<String> = Transaction(self.reader()?).all("PRAGMA integrity_check", [], |row| row.get(0))?;
+        Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
+    }
+}
+
+/// A reading connection that goes back to the pool.
+struct Pooled<'a>(Option<Connection>, &'a Mutex<Vec<Connection>>);
+
+impl SqliteLedger {
+    fn reader(&self) -> Result<Pooled<'_>> {
+        let idle = self.idle_readers.lock().pop();
+        Ok(Pooled(Some(idle.map_or_else(|| connect(&self.path), Ok)?), &self.idle_readers))
+    }
+}
+
+impl Deref for Pooled<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        self.0.as_ref().expect("only drop takes the connection")
+    }
+}
+
+impl Drop for Pooled<'_> {
+    fn drop(&mut self) {
+        self.1.lock().extend(self.0.take());
+    }
+}
+
+struct Transaction<C: Deref<Target = Connection>>(C);
+
+impl<C: Deref<Target = Connection>> Transaction<C> {
+    fn begin(connection: C, statement: &str) -> Result<Self> {
+        connection.execute_batch(statement)?;
+        Ok(Self(connection))
+    }
+
+    fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.0.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    fn first<T: rusqlite::types::FromSql>(&self, sql: &str, values: impl Params) -> Result<Option<T>> {
+        Ok(self.all(sql, values, |row| row.get::<_, Option<T>>(0))?.pop().flatten())
+    }
+
+    fn rows_where(&self, condition: &str, values: impl Params) -> Result<Vec<Row>> {
+        self.all(&format!("{ROWS} WHERE {condition}"), values, |row| {
+            Ok(Row { key: row.get(0)?, revision: row.get(1)?, memory: json(row, 2)?, analysis: json(row, 3)?, extractor: row.get(4)? })
+        })
+    }
+
+    fn run(&self, sql: &str, values: impl Params) -> Result<()> {
+        self.0.prepare_cached(sql)?.execute(values)?;
+        Ok(())
+    }
+
+    /// Takes the next number, and lists the change under it.
+    fn change(&self, namespace: &str, key: impl FnOnce(Sequence) -> Option<Key>) -> Result<Sequence> {
+        let mut count = self.0.prepare_cached("UPDATE counter SET sequence = sequence + 1 RETURNING sequence")?;
+        let sequence = count.query_row([], |row| row.get(0))?;
+        self.run("INSERT INTO changes VALUES (?, ?, ?)", params![sequence, namespace, key(sequence)])?;
+        Ok(sequence)
+    }
+}
+
+impl<C: Deref<Target = Connection>> Drop for Transaction<C> {
+    fn drop(&mut self) {
+        if !self.0.is_autocommit() {
+            // If even this fails, the next BEGIN reports it.
+            let _ = self.0.execute_batch("ROLLBACK");
+        }
+    }
+}
+
+impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
+    fn meta(&self, name: &str) -> Result<Option<String>> {
+        self.first("SELECT value FROM meta WHERE name = ?", [name])
+    }
+
+    fn head(&self) -> Result<Sequence> {
+        Ok(self.first("SELECT sequence FROM counter", [])?.unwrap_or(0))
+    }
+
+    fn position(&self, namespace: &str) -> Result<Sequence> {
+        Ok(self.first("SELECT max(sequence) FROM changes WHERE namespace = ?", [namespace])?.unwrap_or(0))
+    }
+
+    fn changes(&self, namespace: Option<&str>, after: Sequence, limit: usize) -> Result<Vec<Change>> {
+        let read = |row: &rusqlite::Row| Ok(Change { sequence: row.get(0)?, namespace: row.get(1)?, key: row.get(2)? });
+        match namespace {
+            Some(namespace) => self.all(
+                "SELECT * FROM changes WHERE namespace = ? AND sequence > ? ORDER BY sequence LIMIT ?",
+                params![namespace, after, at_most(limit)],
+                read,
+            ),
+            None => self.all("SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?", [after, at_most(limit)], read),
+        }
+    }
+
+    fn namespaces(&self) -> Result<Vec<String>> {
+        self.all("SELECT DISTINCT namespace FROM changes WHERE namespace != '' ORDER BY namespace", [], |row| row.get(0))
+    }
+
+    fn row(&self, key: Key) -> Result<Option<Row>> {
+        Ok(self.rows_where("key = ?", [key])?.pop())
+    }
+
+    fn rows(&self, namespace: &str, after: Key, limit: usize) -> Result<Vec<Row>> {
+        self.rows_where("namespace = ? AND key > ? ORDER BY key LIMIT ?", params![namespace, after, at_most(limit)])
+    }
+
+    fn find(&self, namespace: &str, id: &str) -> Result<Option<Row>> {
+        Ok(self.rows_where("id = ? AND namespace = ?", [id, namespace])?.pop())
+    }
+
+    fn is_id_taken(&self, id: &str) -> Result<bool> {
+        Ok(self.first::<Key>("SELECT key FROM memories WHERE id = ? LIMIT 1", [id])?.is_some())
+    }
+
+    fn with_fingerprint(&self, namespace: &str, fingerprint: &[u8]) -> Result<Vec<Row>> {
+        self.rows_where("namespace = ? AND fingerprint = ?", params![namespace, fingerprint])
+    }
+
+    fn vectors(&self, key: Key) -> Result<Option<Vectors>> {
+        let found = self.all("SELECT revision, vectors FROM memories WHERE key = ?", [key], |row| {
+            let bytes: Vec<u8> = row.get(1)?;
+            let values = bytes.as_chunks().0.iter().map(|value| f32::from_le_bytes(*value)).collect();
+            Ok(Vectors { key, revision: row.get(0)?, values })
+        });
+        Ok(found?.pop())
+    }
+
+    fn versions(&self, key: Key) -> Result<Vec<(Memory, Time)>> {
+        self.all("SELECT memory, replaced_at FROM versions WHERE key = ? ORDER BY version", [key], |row| {
+            Ok((json(row, 0)?, row.get::<_, String>(1)?.parse().map_err(|error| unreadable(1, error))?))
+        })
+    }
+
+    fn corrections(&self, namespace: &str, after: Sequence) -> Result<Vec<Correction>> {
+        let sql = "SELECT correction FROM corrections WHERE namespace = ? AND sequence > ? ORDER BY sequence";
+        self.all(sql, params![namespace, after], |row| json(row, 0))
+    }
+
+    fn accesses(&self, namespace: &str) -> Result<Vec<(Key, u32)>> {
+        let sql = "SELECT key, accesses FROM memories WHERE namespace = ? AND accesses > 0";
+        self.all(sql, [namespace], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+}
+
+impl Writer for Transaction<MutexGuard<'_, Connection>> {
+    fn set_meta(&mut self, name: &str, value: &str) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
+    }
+
+    fn note_change(&mut self, namespace: &str) -> Result<Sequence> {
+        self.change(namespace, |_| None)
+    }
+
+    fn insert(&mut self, memory: &Memory, fingerprint: Option<&[u8]>, derived: &Derived) -> Result<Key> {
+        let key = self.change(&memory.namespace, Some)?;
+        self.run(
+            "INSERT INTO memories VALUES (?1, ?1, ?2, ?3, ?4, 0, ?5, ?6, ?7, ?8)",
+            params![key, memory.namespace, memory.id, fingerprint, derived.extractor, text(memory)?, text(&derived.analysis)?, blob(&derived.vectors)],
+        )?;
+        Ok(key)
+    }
+
+    fn update(&mut self, key: Key, memory: &Memory, fingerprint: Option<&[u8]>, derived: Option<&Derived>) -> Result<()> {
+        let revision = self.change(&memory.namespace, |_| Some(key))?;
+        let sql = "UPDATE memories SET revision = ?, fingerprint = ?, memory = ? WHERE key = ?";
+        self.run(sql, params![revision, fingerprint, text(memory)?, key])?;
+        let Some(derived) = derived else { return Ok(()) };
+        let sql = "UPDATE memories SET extractor = ?, analysis = ?, vectors = ? WHERE key = ?";
+        self.run(sql, params![derived.extractor, text(&derived.analysis)?, blob(&derived.vectors), key])
+    }
+
+    fn keep_version(&mut self, key: Key, memory: &Memory, replaced_at: Time) -> Result<()> {
+        let sql = "INSERT INTO versions SELECT ?1, count(*) + 1, ?2, ?3 FROM versions WHERE key = ?1";
+        self.run(sql, params![key, crate::time::format(replaced_at), text(memory)?])
+    }
+
+    fn delete(&mut self, namespace: &str, key: Key) -> Result<()> {
+        self.change(namespace, |_| Some(key))?;
+        self.run("DELETE FROM versions WHERE key = ?", [key])?;
+        self.run("DELETE FROM memories WHERE key = ?", [key])
+    }
+
+    fn add_correction(&mut self, namespace: &str, correction: &Correction) -> Result<()> {
+        let sequence = self.note_change(namespace)?;
+        self.run("INSERT INTO corrections VALUES (?, ?, ?)", params![sequence, namespace, text(correction)?])
+    }
+
+    fn clear_corrections(&mut self, namespace: &str) -> Result<()> {
+        self.note_change(namespace)?;
+        self.run("DELETE FROM corrections WHERE namespace = ?", [namespace])
+    }
+
+    fn add_accesses(&mut self, key: Key, count: u32) -> Result<()> {
+        self.run("UPDATE memories SET accesses = min(accesses + ?, 1000000000) WHERE key = ?", params![count, key])
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        Ok(self.0.execute_batch("COMMIT")?)
+    }
+}
+
+fn at_most(limit: usize) -> i64 {
+    limit.try_into().unwrap_or(i64::MAX)
+}
+
+fn text(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+fn blob(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+fn json<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| unreadable(column, error))
+}
+
+fn unreadable(column: usize, error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        let remedy = match (&error, error.sqlite_error_code()) {
+            (_, Some(ErrorCode::DiskFull)) => "Nothing was changed; free some space, and try again",
+            (rusqlite::Error::FromSqlConversionFailure(..), _) | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
+                "The file ledger.sqlite3 is damaged; put back a copy of it"
+            }
+            _ => "Nothing was changed; check the store's permissions and the free space",
+        };
+        Self::new(ErrorKind::Storage, format!("the ledger failed: {error}. {remedy}"))
+    }
+}

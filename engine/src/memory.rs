@@ -1,0 +1,285 @@
+//! A memory, and the requests that make and change one.
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use crate::time::{self, Time};
+use crate::{Error, Limits, Result};
+
+/// Ids, tags, speakers and sessions are names, not texts.
+const LONGEST_LABEL: usize = 1024;
+
+/// One stored text, with what is known about it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Memory {
+    /// Unique within its namespace.
+    pub id: String,
+    /// The namespace that holds it.
+    pub namespace: String,
+    /// The text.
+    pub content: String,
+    /// When it was said.
+    pub created_at: Time,
+    /// Sorted, without repeats.
+    pub tags: Vec<String>,
+    /// Who said it, and so whom "I" means.
+    pub speaker: Option<String>,
+    /// The conversation that it is a turn of.
+    pub session: Option<String>,
+    /// How much it matters in a briefing.
+    pub priority: Priority,
+    /// When it leaves search and the graph.
+    pub expires_at: Option<Time>,
+    /// The caller's own data.
+    pub metadata: Map<String, Value>,
+    /// The file that it came from.
+    pub source: Option<Source>,
+    /// The client that stored it.
+    pub written_by: Option<String>,
+    /// Every time that it was said, in order.
+    pub said_at: Vec<Time>,
+    /// When this text was stored.
+    pub stored_at: Time,
+    /// The ids of the memories that it replaces.
+    pub supersedes: Vec<String>,
+}
+
+impl Memory {
+    pub(crate) fn is_live(&self, now: Time) -> bool {
+        self.expires_at.is_none_or(|expiry| now < expiry)
+    }
+
+    /// Takes in the same text said again.
+    pub(crate) fn repeat(&mut self, again: &Self) {
+        self.said_at = sorted([self.said_at.as_slice(), &again.said_at].concat());
+        self.tags = sorted([self.tags.as_slice(), &again.tags].concat());
+        self.supersedes = sorted([self.supersedes.as_slice(), &again.supersedes].concat());
+        self.supersedes.retain(|id| *id != self.id);
+        self.expires_at = self.expires_at.zip(again.expires_at).map(|(a, b)| a.max(b));
+        self.priority = self.priority.max(again.priority);
+        self.metadata.extend(again.metadata.clone());
+    }
+
+    pub(crate) fn check(&self, limits: &Limits) -> Result<()> {
+        limits.check_memory(&self.content)?;
+        let labels = [("speaker", &self.speaker), ("session", &self.session), ("client name", &self.written_by)];
+        let labels = labels.into_iter().filter_map(|(what, label)| Some((what, label.as_ref()?)));
+        for (what, label) in labels.chain(self.tags.iter().map(|tag| ("tag", tag))) {
+            check_label(what, label)?;
+        }
+        if !self.said_at.iter().chain(&self.expires_at).all(|time| time::is_writable(*time)) {
+            return Err(Error::invalid("a time is outside the years 1 to 9999; correct it"));
+        }
+        limits.check_nesting("the metadata", 1 + self.metadata.values().map(depth).max().unwrap_or(0))
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+pub(crate) fn check_label(what: &str, label: &str) -> Result<()> {
+    if label.trim().is_empty() {
+        return Err(Error::invalid(format!("the {what} is empty; give it some text")));
+    }
+    if label.len() > LONGEST_LABEL {
+        return Err(Error::invalid(format!("the {what} has {} bytes; shorten it to {LONGEST_LABEL}", label.len())));
+    }
+    Ok(())
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items.dedup();
+    items
+}
+
+/// How much a memory matters.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Priority {
+    /// Left out of briefings.
+    Low,
+    /// The default.
+    #[default]
+    Medium,
+    /// Part of every briefing.
+    High,
+}
+
+/// Where in a file a memory came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// The file.
+    pub path: String,
+    /// Its first line, counted from 1.
+    pub start_line: Option<u64>,
+    /// Its last line.
+    pub end_line: Option<u64>,
+}
+
+/// A memory to store. Only `content` is required.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct NewMemory {
+    /// The text.
+    pub content: String,
+    /// The caller's own id. A memory with one is never merged with another.
+    #[serde(deserialize_with = "text_or_number")]
+    pub id: Option<String>,
+    /// When it was said; now by default.
+    #[serde(deserialize_with = "time::optional")]
+    pub created_at: Option<Time>,
+    /// Labels to filter by.
+    #[serde(deserialize_with = "null_as_default")]
+    pub tags: Vec<String>,
+    /// Who said it.
+    pub speaker: Option<String>,
+    /// The conversation that it is a turn of.
+    #[serde(deserialize_with = "text_or_number")]
+    pub session: Option<String>,
+    /// How much it matters in a briefing.
+    #[serde(deserialize_with = "null_as_default")]
+    pub priority: Priority,
+    /// When it leaves search and the graph.
+    #[serde(deserialize_with = "time::optional")]
+    pub expires_at: Option<Time>,
+    /// The same, in days from now.
+    pub ttl_days: Option<u32>,
+    /// The caller's own data.
+    #[serde(deserialize_with = "null_as_default")]
+    pub metadata: Map<String, Value>,
+    /// The file that it came from.
+    pub source: Option<Source>,
+    /// The client that stores it.
+    pub written_by: Option<String>,
+    /// Other times that it was said.
+    #[serde(deserialize_with = "null_as_default")]
+    pub said_at: Vec<Time>,
+    /// When it was first stored, for a memory that comes from an export.
+    #[serde(deserialize_with = "time::optional")]
+    pub stored_at: Option<Time>,
+    /// The ids of the memories that it replaces.
+    #[serde(deserialize_with = "null_as_default")]
+    pub supersedes: Vec<String>,
+}
+
+impl NewMemory {
+    /// A memory said now.
+    pub fn new(content: impl Into<String>) -> Self {
+        Self { content: content.into(), ..Self::default() }
+    }
+
+    /// The memory as it will be stored. Its id is empty until the ledger allots one.
+    pub(crate) fn into_memory(self, namespace: &str, limits: &Limits) -> Result<Memory> {
+        if let Some(id) = &self.id {
+            check_label("id", id)?;
+        }
+        let now = time::now();
+        let created_at = self.created_at.unwrap_or(now);
+        let memory = Memory {
+            id: self.id.unwrap_or_default(),
+            namespace: namespace.to_owned(),
+            content: self.content,
+            created_at,
+            tags: sorted(self.tags),
+            speaker: self.speaker,
+            session: self.session,
+            priority: self.priority,
+            expires_at: self.expires_at.or(expiry(self.ttl_days.unwrap_or(0))?),
+            metadata: self.metadata,
+            source: self.source,
+            written_by: self.written_by,
+            said_at: sorted([self.said_at, vec![created_at]].concat()),
+            stored_at: self.stored_at.unwrap_or(now),
+            supersedes: sorted(self.supersedes),
+        };
+        memory.check(limits).map(|()| memory)
+    }
+}
+
+impl From<&str> for NewMemory {
+    fn from(content: &str) -> Self {
+        Self::new(content)
+    }
+}
+
+impl From<String> for NewMemory {
+    fn from(content: String) -> Self {
+        Self::new(content)
+    }
+}
+
+/// Zero days means no expiry.
+fn expiry(ttl_days: u32) -> Result<Option<Time>> {
+    let expiry = time::now().checked_add_signed(TimeDelta::days(ttl_days.into())).filter(|time| time::is_writable(*time));
+    let expiry = expiry.ok_or_else(|| Error::invalid(format!("{ttl_days} days is too long; use 0 to keep a memory for ever")))?;
+    Ok((ttl_days > 0).then_some(expiry))
+}
+
+fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> std::result::Result<T, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+fn text_or_number<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Option<String>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Null => Ok(None),
+        Value::String(text) => Ok(Some(text)),
+        Value::Number(number) => Ok(Some(number.to_string())),
+        _ => Err(serde::de::Error::custom("an id must be text or a number")),
+    }
+}
+
+/// Changes to a memory. What is `None` stays as it is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The new text.
+    pub content: Option<String>,
+    /// The tags, in place of the present ones.
+    pub tags: Option<Vec<String>>,
+    /// Days from now until it expires; 0 keeps it for ever.
+    pub ttl_days: Option<u32>,
+    /// The new priority.
+    pub priority: Option<Priority>,
+    /// The metadata, in place of the present one.
+    pub metadata: Option<Map<String, Value>>,
+}
+
+impl Edit {
+    pub(crate) fn applied_to(&self, memory: &Memory) -> Result<Memory> {
+        let mut edited = memory.clone();
+        if let Some(content) = self.content.as_ref().filter(|content| **content != memory.content) {
+            edited.content.clone_from(content);
+            edited.stored_at = time::now();
+        }
+        edited.tags = self.tags.clone().map_or(edited.tags, sorted);
+        edited.expires_at = self.ttl_days.map_or(Ok(edited.expires_at), expiry)?;
+        edited.priority = self.priority.unwrap_or(edited.priority);
+        edited.metadata = self.metadata.clone().unwrap_or(edited.metadata);
+        Ok(edited)
+    }
+}
+
+/// A memory as it stood between two edits.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Version {
+    /// Counted from 1.
+    pub version: u32,
+    /// When an edit replaced it; `None` for the present version.
+    pub replaced_at: Option<Time>,
+    /// The memory.
+    #[serde(flatten)]
+    pub memory: Memory,
+}

@@ -1,0 +1,153 @@
+//! The memories of a space, and the passages that they are searched by.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use memlace_extract::Analysis;
+use memlace_extract::text::terms;
+
+use super::linking::{Links, Work};
+use super::{Due, EdgeId, Node, Origin, Space};
+use crate::Memory;
+use crate::ledger::{Key, Row, Sequence};
+use crate::time::{Time, midnight};
+
+/// A memory's place in its space.
+pub type Slot = u32;
+/// A passage's place in its space.
+pub type PassageId = u32;
+
+/// A live memory.
+#[derive(Debug)]
+pub struct Entry {
+    /// The memory.
+    pub memory: Memory,
+    /// Its passages, in order.
+    pub passages: Range<PassageId>,
+    /// Its speaker's entity.
+    pub speaker: Option<Node>,
+    pub(crate) key: Key,
+    pub(crate) revision: Sequence,
+    pub(crate) analysis: Analysis,
+    pub(super) links: Links,
+    pub(super) accesses: AtomicU32,
+}
+
+impl Entry {
+    /// How often it was fetched, or came first in a search.
+    pub fn accesses(&self) -> u32 {
+        self.accesses.load(Ordering::Relaxed)
+    }
+
+    /// When it was first said.
+    pub fn first_said(&self) -> Time {
+        self.memory.said_at.first().copied().unwrap_or(self.memory.created_at)
+    }
+
+    /// When it was last said.
+    pub fn last_said(&self) -> Time {
+        self.memory.said_at.last().copied().unwrap_or(self.memory.created_at)
+    }
+
+    /// Orders memories by when they were said, then by arrival.
+    pub fn order(&self) -> impl Ord + use<> {
+        (self.memory.created_at, self.key)
+    }
+
+    /// The entities that it mentions, and its speaker.
+    pub fn entities(&self) -> &[Node] {
+        &self.links.nodes
+    }
+
+    /// The edges that it speaks of.
+    pub fn edges(&self) -> &[EdgeId] {
+        &self.links.edges
+    }
+
+    /// The words of one of its passages.
+    pub fn text_of(&self, passage: PassageId) -> &str {
+        let chunk = self.analysis.chunks.get((passage - self.passages.start) as usize);
+        chunk.and_then(|chunk| self.memory.content.get(chunk.bytes.clone())).unwrap_or_default()
+    }
+
+    /// The same, below the headings that it inherits.
+    pub fn text_with_headings(&self, passage: PassageId) -> String {
+        let chunk = self.analysis.chunks.get((passage - self.passages.start) as usize);
+        chunk.map(|chunk| chunk.with_headings(&self.memory.content)).unwrap_or_default()
+    }
+}
+
+/// One chunk of a memory.
+#[derive(Debug, Default)]
+pub struct Passage {
+    /// Its memory's slot.
+    pub slot: Slot,
+    /// False once its memory is gone.
+    pub is_live: bool,
+    /// The entities in it and in its headings, in order of appearance.
+    pub entities: Vec<Node>,
+    /// The spans of time that it names.
+    pub dates: Vec<Range<Time>>,
+}
+
+impl Space {
+    pub(super) fn insert_entry(&mut self, row: Row, vectors: &[f32], work: &mut Work) {
+        let Row { key, revision, memory, analysis, .. } = row;
+        let slot = self.entries.len() as Slot;
+        let first = self.passages.len() as PassageId;
+        for chunk in &analysis.chunks {
+            let mentions = analysis.mentions.iter().enumerate().filter(|(_, mention)| chunk.bytes.contains(&mention.bytes.start));
+            let periods = mentions.filter_map(|(index, _)| analysis.period(&memory.content, index, memory.created_at.date_naive()));
+            let dates = periods.map(|period| midnight(period.start)..midnight(period.end)).collect();
+            self.keywords.insert(self.passages.len() as PassageId, terms(&chunk.with_headings(&memory.content)));
+            self.passages.push(Passage { slot, is_live: true, entities: Vec::new(), dates });
+        }
+        if let Some(held) = &mut self.vectors {
+            held.extend_from_slice(vectors);
+        }
+        if let Some(session) = &memory.session {
+            self.sessions.entry(session.clone()).or_default().insert((memory.created_at, key));
+        }
+        for replaced in &memory.supersedes {
+            self.superseders.entry(replaced.clone()).or_default().insert(slot);
+            work.origins.extend(self.slot_of(replaced).map(Origin::Memory));
+        }
+        self.due.extend(memory.expires_at.map(|expiry| (expiry, Due::Expiry(key))));
+        self.text_bytes += memory.content.len();
+        self.by_key.insert(key, slot);
+        self.by_id.insert(memory.id.clone(), slot);
+        let passages = first..self.passages.len() as PassageId;
+        let accesses = work.accesses.remove(&key).unwrap_or_default();
+        self.entries.push(Some(Entry { memory, passages, speaker: None, key, revision, analysis, links: Links::default(), accesses }));
+        self.count_names(Origin::Memory(slot), true);
+        work.origins.insert(Origin::Memory(slot));
+    }
+
+    pub(super) fn remove_entry(&mut self, key: Key, work: &mut Work) {
+        let Some(slot) = self.slot_of_key(key) else { return };
+        self.unlink(Origin::Memory(slot), work);
+        self.count_names(Origin::Memory(slot), false);
+        work.origins.remove(&Origin::Memory(slot));
+        let Some(entry) = self.entries[slot as usize].take() else { return };
+        for passage in entry.passages.clone() {
+            self.keywords.remove(passage, terms(&entry.text_with_headings(passage)));
+            self.passages[passage as usize] = Passage { slot, ..Passage::default() };
+        }
+        let Entry { memory, accesses, .. } = entry;
+        self.by_key.remove(&key);
+        self.by_id.remove(&memory.id);
+        if let Some(turns) = memory.session.and_then(|session| self.sessions.get_mut(&session)) {
+            turns.remove(&(memory.created_at, key));
+        }
+        for replaced in &memory.supersedes {
+            self.superseders.entry(replaced.clone()).or_default().remove(&slot);
+            work.origins.extend(self.slot_of(replaced).map(Origin::Memory));
+        }
+        if let Some(expiry) = memory.expires_at {
+            self.due.remove(&(expiry, Due::Expiry(key)));
+        }
+        self.text_bytes -= memory.content.len();
+        self.unsynced.get_mut().memories.insert(memory.id);
+        work.accesses.insert(key, accesses);
+    }
+}

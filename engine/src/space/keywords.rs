@@ -1,0 +1,72 @@
+//! A namespace's inverted index. Its statistics are its own, so no other namespace moves a score.
+
+use std::collections::HashMap;
+
+use super::PassageId;
+
+/// For each term, the passages that hold it.
+#[derive(Debug, Default)]
+pub struct Keywords {
+    postings: HashMap<String, Vec<(PassageId, u32)>>,
+    lengths: Vec<u32>,
+    passages: usize,
+    total_length: usize,
+}
+
+impl Keywords {
+    /// Passages arrive in the order of their ids, which keeps each list sorted.
+    pub(super) fn insert(&mut self, passage: PassageId, terms: Vec<String>) {
+        self.lengths.push(terms.len() as u32);
+        self.passages += 1;
+        self.total_length += terms.len();
+        for term in terms {
+            let postings = self.postings.entry(term).or_default();
+            match postings.last_mut() {
+                Some((last, count)) if *last == passage => *count += 1,
+                _ => postings.push((passage, 1)),
+            }
+        }
+    }
+
+    pub(super) fn remove(&mut self, passage: PassageId, terms: Vec<String>) {
+        self.passages -= 1;
+        self.total_length -= terms.len();
+        for term in terms {
+            let Some(postings) = self.postings.get_mut(&term) else { continue };
+            if let Ok(at) = postings.binary_search_by_key(&passage, |(passage, _)| *passage) {
+                postings.remove(at);
+            }
+            if postings.is_empty() {
+                self.postings.remove(&term);
+            }
+        }
+    }
+
+    /// The passages that hold a term, in order, each with how often.
+    pub fn postings(&self, term: &str) -> &[(PassageId, u32)] {
+        self.postings.get(term).map_or(&[], Vec::as_slice)
+    }
+
+    /// How often a passage holds a term.
+    pub fn count(&self, term: &str, passage: PassageId) -> u32 {
+        let postings = self.postings(term);
+        postings.binary_search_by_key(&passage, |(passage, _)| *passage).map_or(0, |at| postings[at].1)
+    }
+
+    /// The passages that hold every one of `terms`.
+    pub fn with_all(&self, terms: &[String]) -> Vec<PassageId> {
+        let rarest = terms.iter().map(|term| self.postings(term)).min_by_key(|postings| postings.len());
+        let passages = rarest.unwrap_or_default().iter().map(|(passage, _)| *passage);
+        passages.filter(|&passage| terms.iter().all(|term| self.count(term, passage) > 0)).collect()
+    }
+
+    /// The number of live passages.
+    pub fn passage_count(&self) -> usize {
+        self.passages
+    }
+
+    /// A passage's length in terms, as a multiple of the mean.
+    pub fn relative_length(&self, passage: PassageId) -> f32 {
+        self.lengths[passage as usize] as f32 * self.passages as f32 / self.total_length.max(1) as f32
+    }
+}

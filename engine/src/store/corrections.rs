@@ -1,0 +1,155 @@
+//! Checks users' corrections against the graph, and records them in the ledger.
+
+use memlace_extract::canonical_technology;
+use memlace_extract::dates::find_dates;
+use memlace_extract::text::name_key;
+use memlace_extract::vocabulary::{DATE, MENTIONED_WITH, NAME_TYPES, Predicate, TECHNOLOGY, THING};
+
+use super::Store;
+use super::lifecycle::unknown_memory;
+use crate::config::node_type;
+use crate::correction::{Claim, Correction, Named};
+use crate::memory::check_label;
+use crate::space::{EntityId, Node, form_key};
+use crate::time::{self, Time};
+use crate::{EntityChange, Error, FactChange, Result, Space};
+
+impl Store {
+    /// Corrects an entity. Returns the id of the one that results: for a split, the new one.
+    pub fn change_entity(&self, namespace: &str, entity: &str, change: &EntityChange) -> Result<String> {
+        let key = self.correct(namespace, |space| entity_correction(space, space.find_entity(entity)?, change))?;
+        self.with_space(namespace, |space| {
+            let gone = || Error::not_found("the correction was recorded, but no memory mentions its result; check `memlace get-knowledge-graph`");
+            Ok(space.graph().entity(space.node_of_key(&key).ok_or_else(gone)?).id.to_string())
+        })
+    }
+
+    /// States that a fact holds. Entities that are not known yet are made.
+    pub fn assert_fact(&self, namespace: &str, fact: &FactChange) -> Result<Claim> {
+        self.correct(namespace, |space| claim(space, fact, true).map(|claim| (claim.clone(), Correction::Assert(claim))))
+    }
+
+    /// States that a fact no longer holds.
+    pub fn retract_fact(&self, namespace: &str, fact: &FactChange) -> Result<Claim> {
+        self.correct(namespace, |space| {
+            let claim = claim(space, fact, false)?;
+            if space.edge_of(&claim).is_none() {
+                let Claim { subject, predicate, object, .. } = claim;
+                let problem = format!("nothing states that {} {predicate} {}; `memlace facts --all` lists the facts", subject.name, object.name);
+                return Err(Error::not_found(problem));
+            }
+            Ok((claim.clone(), Correction::Retract(claim)))
+        })
+    }
+
+    /// Works out a correction and records it, with no other write in between.
+    fn correct<T>(&self, namespace: &str, work_out: impl FnOnce(&Space) -> Result<(T, Correction)>) -> Result<T> {
+        let mut writer = self.write(&[namespace])?;
+        let (result, correction) = self.with_space(namespace, work_out)?;
+        writer.add_correction(namespace, &correction)?;
+        self.commit(writer, &[namespace]).map(|()| result)
+    }
+}
+
+fn named(space: &Space, node: Node) -> Named {
+    let entity = space.graph().entity(node);
+    Named { key: entity.key.clone(), name: entity.name.clone(), kind: entity.kind.clone() }
+}
+
+/// The key of the entity that results, and the correction.
+fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result<(String, Correction)> {
+    let entity = named(space, node);
+    let key = entity.key.clone();
+    let free_name = |name: &str| {
+        check_label("name", name)?;
+        match space.bearer_of_name(name).filter(|&other| other != node).map(|other| space.graph().entity(other)) {
+            Some(other) => Err(Error::invalid(format!(
+                "{name:?} already means {} ({}); if they are one thing, use `memlace entities merge`",
+                other.name, other.id
+            ))),
+            None => Ok(name.trim().to_owned()),
+        }
+    };
+    Ok(match change {
+        EntityChange::MergeInto(other) => {
+            let into = named(space, space.find_entity(other)?);
+            if into.key == entity.key {
+                return Err(Error::invalid(format!("both names mean {} already; name two entities", entity.name)));
+            }
+            (into.key.clone(), Correction::Merge { entity, into })
+        }
+        EntityChange::Rename(name) => (key, Correction::Rename { name: free_name(name)?, entity }),
+        EntityChange::Alias(alias) => (key, Correction::Alias { alias: free_name(alias)?, entity }),
+        EntityChange::Retype(kind) => (key, Correction::Retype { to: node_type(kind)?, entity }),
+        EntityChange::SplitAlias(alias) => {
+            let Some(key) = space.form_to_split(node, alias) else {
+                let problem = format!("{} is not written as {alias:?} in a way that can be split off; name the memories with --memory instead", entity.name);
+                return Err(Error::invalid(problem));
+            };
+            (key.clone(), Correction::Detach { key })
+        }
+        EntityChange::SplitMemories { ids, name } => {
+            check_label("name", name)?;
+            for id in ids {
+                let slot = space.slot_of(id).ok_or_else(|| unknown_memory(space.namespace(), id))?;
+                if !space.entry(slot).entities().contains(&node) {
+                    return Err(Error::invalid(format!("the memory {id:?} does not mention {}; leave it out", entity.name)));
+                }
+            }
+            let to = match space.bearer_of_name(name) {
+                _ if ids.is_empty() => return Err(Error::invalid("no memories were given; name those that mean something else")),
+                Some(other) if other == node => return Err(Error::invalid(format!("{name:?} means {} itself; choose another name", entity.name))),
+                Some(other) => named(space, other),
+                None => Named { key: name_key(name), name: name.trim().to_owned(), kind: entity.kind },
+            };
+            let keys = space.graph().entity(node).forms.keys().cloned().collect();
+            (to.key.clone(), Correction::Reassign { keys, memories: ids.clone(), to })
+        }
+    })
+}
+
+fn claim(space: &Space, fact: &FactChange, may_create: bool) -> Result<Claim> {
+    check_label("predicate", &fact.predicate)?;
+    let words: Vec<_> = fact.predicate.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let predicate = words.join("_").to_lowercase();
+    if predicate.is_empty() || predicate == MENTIONED_WITH {
+        return Err(Error::invalid(format!("{:?} is not a predicate; use one such as works_for, or any verb", fact.predicate)));
+    }
+    let (stored_at, rules) = (time::now(), Predicate::named(&predicate));
+    let at = fact.at.unwrap_or(stored_at);
+    if !time::is_writable(at) {
+        return Err(Error::invalid("the time is outside the years 1 to 9999; correct it"));
+    }
+    let end = |name: &str, types: &[&str]| {
+        check_label("name", name)?;
+        match types {
+            [DATE] => date(name, at),
+            _ if !may_create || EntityId::parse(name).is_some() || !space.candidates(name).is_empty() => Ok(named(space, space.find_entity(name)?)),
+            _ => Ok(new_entity(name.trim(), types)),
+        }
+    };
+    let subject = end(&fact.subject, rules.map_or(&NAME_TYPES, |rules| rules.subjects))?;
+    let object = end(&fact.object, rules.map_or(&NAME_TYPES, |rules| rules.objects))?;
+    if subject.key == object.key {
+        return Err(Error::invalid(format!("both ends mean {}; a fact links two things", subject.name)));
+    }
+    Ok(Claim { subject, predicate, object, at, stored_at })
+}
+
+/// The predicate's likeliest type, or a thing where it takes any.
+fn new_entity(name: &str, types: &[&str]) -> Named {
+    let (name, kind) = match canonical_technology(name) {
+        Some(usual) if types == [TECHNOLOGY] => (usual, TECHNOLOGY),
+        _ if types.len() == NAME_TYPES.len() => (name, THING),
+        _ => (name, types[0]),
+    };
+    Named { key: form_key(name, kind, 1.0), name: name.to_owned(), kind: kind.to_owned() }
+}
+
+fn date(text: &str, at: Time) -> Result<Named> {
+    // The preposition makes a bare year read as one.
+    match find_dates(&format!("in {text}"), at.date_naive()).as_slice() {
+        [date] => Ok(Named { key: form_key(&date.period.iso(), DATE, 1.0), name: date.period.iso(), kind: DATE.to_owned() }),
+        _ => Err(Error::invalid(format!("{text:?} is not a date; write 1990-05-17, 1990-05 or 1990"))),
+    }
+}

@@ -1,0 +1,219 @@
+//! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
+
+use memlace_extract::Document;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::lifecycle::unknown_memory;
+use super::{DIMENSION, Store, check_namespace};
+use crate::import::Conflict;
+use crate::ledger::{Derived, Reader, Row, Writer};
+use crate::memory::check_label;
+use crate::space::digest;
+use crate::time::{self, Time};
+use crate::{Error, ErrorKind, Extraction, Memory, NewMemory, Result, Utterance};
+
+const ID_PREFIX: &str = "m_";
+const ID_DIGITS: usize = 12;
+
+/// The result of storing a memory.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Added {
+    /// Its id.
+    pub id: String,
+    /// The same text was stored already, and now counts as said again.
+    pub duplicate: bool,
+    /// What was found in it.
+    #[serde(flatten)]
+    pub extraction: Extraction,
+}
+
+/// A checked memory on its way in. Its id is empty unless the caller gave one.
+pub(crate) struct Draft {
+    pub memory: Memory,
+    /// Its earlier versions, each with the time it was replaced.
+    pub history: Vec<(Memory, Time)>,
+}
+
+pub(crate) enum Outcome {
+    Stored(Added),
+    /// Its id is taken.
+    Skipped,
+}
+
+enum Action {
+    Insert,
+    Overwrite(Row),
+    Repeat(Row),
+    Skip,
+}
+
+impl Store {
+    /// Stores one memory, or counts it as said again.
+    pub fn add(&self, namespace: &str, memory: NewMemory) -> Result<Added> {
+        check_namespace(namespace)?;
+        let memory = memory.into_memory(namespace, &self.config().limits)?;
+        for id in &memory.supersedes {
+            self.ledger.read()?.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
+        }
+        let id = memory.id.clone();
+        match self.ingest(&[Draft { memory, history: Vec::new() }], Conflict::Skip)?.pop() {
+            Some(Outcome::Stored(added)) => Ok(added),
+            _ => Err(Error::invalid(format!("a memory with the id {id:?} exists already; edit it, or choose another id"))),
+        }
+    }
+
+    /// What the models find in each text. Nothing is stored.
+    pub fn extract(&self, utterances: &[Utterance]) -> Result<Vec<Extraction>> {
+        let config = self.config();
+        let documents = utterances.iter().map(|Utterance { text, at, speaker }| {
+            config.limits.check_memory(text)?;
+            speaker.iter().try_for_each(|speaker| check_label("speaker", speaker))?;
+            Ok(Document { text: text.clone(), speaker: speaker.clone(), said_on: at.unwrap_or_else(time::now).date_naive() })
+        });
+        let analyses = self.models.analyse(&documents.collect::<Result<Vec<_>>>()?, &config.extractor())?;
+        Ok(utterances.iter().zip(&analyses).map(|(utterance, analysis)| Extraction::of(&utterance.text, analysis)).collect())
+    }
+
+    /// Stores all the drafts in one transaction.
+    pub(crate) fn ingest(&self, drafts: &[Draft], conflict: Conflict) -> Result<Vec<Outcome>> {
+        let mut namespaces: Vec<_> = drafts.iter().map(|draft| draft.memory.namespace.as_str()).collect();
+        namespaces.dedup();
+        let mut derived: Vec<Option<Derived>> = vec![None; drafts.len()];
+        // The models run outside the transaction, so what needs them is a guess until it starts.
+        'guess: loop {
+            let reader = self.ledger.read()?;
+            let mut needy = Vec::new();
+            for (index, draft) in drafts.iter().enumerate().filter(|(index, _)| derived[*index].is_none()) {
+                if matches!(decide(&*reader, &draft.memory, conflict)?, Action::Insert | Action::Overwrite(_)) {
+                    needy.push(index);
+                }
+            }
+            drop(reader);
+            let memories: Vec<_> = needy.iter().map(|&index| &drafts[index].memory).collect();
+            for (index, result) in needy.into_iter().zip(self.derive(&memories)?) {
+                derived[index] = Some(result);
+            }
+
+            let mut writer = self.write(&namespaces)?;
+            let mut outcomes = Vec::new();
+            for (draft, derived) in drafts.iter().zip(&derived) {
+                let Some(outcome) = store(&mut *writer, draft, derived.as_ref(), conflict)? else { continue 'guess };
+                outcomes.push(outcome);
+            }
+            return self.commit(writer, &namespaces).map(|()| outcomes);
+        }
+    }
+
+    /// Starts a write. The namespaces are loaded first, so that the graph view gets only the
+    /// difference rather than being rebuilt.
+    pub(crate) fn write(&self, namespaces: &[&str]) -> Result<Box<dyn Writer + '_>> {
+        namespaces.iter().try_for_each(|namespace| self.with_space(namespace, |_| Ok(())))?;
+        self.ledger.write()
+    }
+
+    pub(crate) fn commit(&self, writer: Box<dyn Writer + '_>, namespaces: &[&str]) -> Result<()> {
+        writer.commit()?;
+        namespaces.iter().for_each(|namespace| self.backlog.wake(Some(namespace)));
+        Ok(())
+    }
+
+    /// Names the extractor and its settings, so that `reextract` knows what is out of date.
+    pub(super) fn extractor_name(&self) -> String {
+        let config = self.config();
+        let names = digest(&[&serde_json::json!(config.names).to_string()]);
+        format!("{} heads={} names={names:016x}", config.ner, memlace_extract::EXTRACTOR_VERSION)
+    }
+
+    pub(super) fn derive(&self, memories: &[&Memory]) -> Result<Vec<Derived>> {
+        let extractor = self.extractor_name();
+        let documents = memories.iter().map(|memory| Document {
+            text: memory.content.clone(),
+            speaker: memory.speaker.clone(),
+            said_on: memory.created_at.date_naive(),
+        });
+        let analyses = self.models.analyse(&documents.collect::<Vec<_>>(), &self.config().extractor())?;
+        let texts = memories.iter().zip(&analyses).flat_map(|(memory, analysis)| analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content)));
+        let mut vectors = self.embed(texts.collect())?.into_iter();
+        let derived = analyses.into_iter().map(|analysis| {
+            let vectors = vectors.by_ref().take(analysis.chunks.len()).flatten().collect();
+            Derived { analysis, extractor: extractor.clone(), vectors }
+        });
+        Ok(derived.collect())
+    }
+
+    /// One unit vector a text.
+    pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
+        let vectors = self.models.embed(texts)?;
+        if let Some(odd) = vectors.iter().find(|vector| vector.len() != DIMENSION) {
+            let problem = format!("the embedder gives {} numbers, and the store holds {DIMENSION}; check the `models` setting", odd.len());
+            return Err(Error::new(ErrorKind::Incompatible, problem));
+        }
+        Ok(vectors)
+    }
+}
+
+fn decide(reader: &dyn Reader, memory: &Memory, conflict: Conflict) -> Result<Action> {
+    if !memory.id.is_empty() {
+        return Ok(match (reader.find(&memory.namespace, &memory.id)?, conflict) {
+            (Some(_), Conflict::Skip) => Action::Skip,
+            (Some(row), Conflict::Overwrite) => Action::Overwrite(row),
+            _ => Action::Insert,
+        });
+    }
+    let twins = fingerprint(memory).map(|print| reader.with_fingerprint(&memory.namespace, &print)).transpose()?;
+    Ok(twins.into_iter().flatten().find(|row| row.memory.is_live(time::now())).map_or(Action::Insert, Action::Repeat))
+}
+
+/// `None` if the draft turns out to need the models after all.
+fn store(writer: &mut dyn Writer, draft: &Draft, derived: Option<&Derived>, conflict: Conflict) -> Result<Option<Outcome>> {
+    let mut memory = draft.memory.clone();
+    let stored = |memory: Memory, analysis, duplicate| {
+        Some(Outcome::Stored(Added { extraction: Extraction::of(&memory.content, analysis), id: memory.id, duplicate }))
+    };
+    Ok(match (decide(writer, &memory, conflict)?, derived) {
+        (Action::Skip, _) => Some(Outcome::Skipped),
+        (Action::Repeat(row), _) => {
+            let mut repeated = row.memory.clone();
+            repeated.repeat(&memory);
+            if repeated != row.memory {
+                writer.update(row.key, &repeated, fingerprint(&repeated).as_deref(), None)?;
+            }
+            stored(repeated, &row.analysis, true)
+        }
+        (Action::Overwrite(row), Some(derived)) => {
+            writer.keep_version(row.key, &row.memory, time::now())?;
+            writer.update(row.key, &memory, fingerprint(&memory).as_deref(), Some(derived))?;
+            stored(memory, &derived.analysis, false)
+        }
+        (Action::Insert, Some(derived)) => {
+            if memory.id.is_empty() || writer.find(&memory.namespace, &memory.id)?.is_some() {
+                memory.id = new_id(writer)?;
+            }
+            let key = writer.insert(&memory, fingerprint(&memory).as_deref(), derived)?;
+            for (version, replaced_at) in &draft.history {
+                let version = Memory { id: memory.id.clone(), namespace: memory.namespace.clone(), ..version.clone() };
+                writer.keep_version(key, &version, *replaced_at)?;
+            }
+            stored(memory, &derived.analysis, false)
+        }
+        (_, None) => None,
+    })
+}
+
+fn new_id(reader: &dyn Reader) -> Result<String> {
+    loop {
+        let id = format!("{ID_PREFIX}{}", &uuid::Uuid::new_v4().simple().to_string()[..ID_DIGITS]);
+        if !reader.is_id_taken(&id)? {
+            return Ok(id);
+        }
+    }
+}
+
+/// What a duplicate has in common. A memory with a caller's id or a source has no duplicates.
+pub(super) fn fingerprint(memory: &Memory) -> Option<Vec<u8>> {
+    let is_ours = memory.id.strip_prefix(ID_PREFIX).is_some_and(|digits| digits.len() == ID_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let parts = serde_json::json!([memory.speaker, memory.session, memory.content.trim()]);
+    ((memory.id.is_empty() || is_ours) && memory.source.is_none()).then(|| Sha256::digest(parts.to_string()).to_vec())
+}

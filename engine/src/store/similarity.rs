@@ -1,0 +1,96 @@
+//! How close each passage is to a query: from memory, or for a large namespace from LanceDB.
+
+use std::collections::HashMap;
+
+use super::{DIMENSION, Store};
+use crate::space::{PassageId, Slot};
+use crate::{Result, Space};
+
+/// With a filter that leaves this few passages, fetching each is quicker than searching.
+const FEW: usize = 2000;
+
+/// The cosines between one query and a space's passages. They are the same from either source.
+pub struct Similarity<'a> {
+    store: &'a Store,
+    space: &'a Space,
+    query: Vec<f32>,
+    fetched: HashMap<PassageId, f32>,
+}
+
+impl Store {
+    /// Compares the unit vector `query` with the passages of `space`.
+    pub fn similarity<'a>(&'a self, space: &'a Space, query: Vec<f32>) -> Similarity<'a> {
+        Similarity { store: self, space, query, fetched: HashMap::new() }
+    }
+}
+
+impl Similarity<'_> {
+    /// The cosine of one live passage.
+    pub fn of(&mut self, passage: PassageId) -> Result<f32> {
+        if let Some(vectors) = self.space.vectors() {
+            return Ok(dot(&self.query, &vectors[passage as usize * DIMENSION..][..DIMENSION]));
+        }
+        if !self.fetched.contains_key(&passage) {
+            self.fetch(self.space.passages()[passage as usize].slot)?;
+        }
+        Ok(self.fetched.get(&passage).copied().unwrap_or(0.0))
+    }
+
+    /// The closest `count` of the live passages whose memories are `allowed`, the closest first.
+    pub fn best(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<(PassageId, f32)>> {
+        let passages = (0..).zip(self.space.passages()).filter(|(_, passage)| passage.is_live && allowed(passage.slot));
+        let mut passages: Vec<PassageId> = passages.map(|(id, _)| id).collect();
+        if self.space.vectors().is_none() && passages.len() > FEW.min(self.space.passages().len() / 2) {
+            self.search_view(count, allowed)?;
+            passages.retain(|passage| self.fetched.contains_key(passage));
+        }
+        let mut scored = passages.into_iter().map(|passage| Ok((passage, self.of(passage)?))).collect::<Result<Vec<_>>>()?;
+        let order = |a: &(PassageId, f32), b: &(PassageId, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        if count < scored.len() {
+            scored.select_nth_unstable_by(count, order);
+            scored.truncate(count);
+        }
+        scored.sort_unstable_by(order);
+        Ok(scored)
+    }
+
+    fn search_view(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<()> {
+        let (space, views) = (self.space, self.store.views()?);
+        let position = views.vectors.position();
+        let mut asked = count.saturating_mul(2);
+        loop {
+            let nearest = views.vectors.nearest(space.namespace(), &self.query, asked)?;
+            let usable = nearest.iter().filter_map(|chunk| {
+                let entry = space.entry(space.slot_of_key(chunk.key).filter(|&slot| allowed(slot))?);
+                let passage = entry.passages.clone().nth(chunk.index).filter(|_| entry.revision == chunk.revision)?;
+                Some((passage, dot(&self.query, &chunk.vector)))
+            });
+            let usable: Vec<_> = usable.collect();
+            if usable.len() >= count || nearest.len() < asked {
+                self.fetched.extend(usable);
+                break;
+            }
+            asked = asked.saturating_mul(4);
+        }
+        let mut newer = space.entries().filter(|(slot, entry)| entry.revision > position && allowed(*slot));
+        newer.try_for_each(|(slot, _)| self.fetch(slot))
+    }
+
+    fn fetch(&mut self, slot: Slot) -> Result<()> {
+        let entry = self.space.entry(slot);
+        let vectors = self.store.ledger.read()?.vectors(entry.key)?.map(|vectors| vectors.values).unwrap_or_default();
+        self.fetched.extend(entry.passages.clone().zip(vectors.chunks(DIMENSION).map(|vector| dot(&self.query, vector))));
+        Ok(())
+    }
+}
+
+/// Independent sums, which the compiler turns into SIMD.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let mut sums = [0.0_f32; 16];
+    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        for lane in 0..16 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter().sum()
+}

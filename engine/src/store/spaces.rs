@@ -1,0 +1,154 @@
+//! The in-memory tier: which namespaces are loaded, and how they follow the ledger.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use lru::LruCache;
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
+
+use super::{DIMENSION, Store, check_namespace, read_config};
+use crate::correction::Correction;
+use crate::ledger::{Reader, Row, SETTINGS, Sequence, Vectors};
+use crate::space::{Slot, Update};
+use crate::time::{self, Time};
+use crate::{Error, ErrorKind, Result, Space};
+
+/// Fewer chunks than this are quicker to fetch one by one.
+const SCAN_WORTHY: usize = 256;
+
+type Cell = Arc<RwLock<Option<Space>>>;
+
+/// The loaded namespaces, each with its size, and the sum of those sizes.
+pub(super) struct Spaces(Mutex<(LruCache<String, (Cell, usize)>, usize)>);
+
+impl Default for Spaces {
+    fn default() -> Self {
+        Self(Mutex::new((LruCache::unbounded(), 0)))
+    }
+}
+
+impl Spaces {
+    fn cell(&self, namespace: &str) -> Cell {
+        self.0.lock().0.get_or_insert_ref(namespace, Default::default).0.clone()
+    }
+
+    /// Records a space's size, and evicts the least recently used others to stay within `budget`.
+    fn resize(&self, namespace: &str, bytes: usize, budget: usize) {
+        let (cells, total) = &mut *self.0.lock();
+        if let Some((_, size)) = cells.get_mut(namespace) {
+            *total = *total - *size + bytes;
+            *size = bytes;
+        }
+        while *total > budget && cells.len() > 1 {
+            *total -= cells.pop_lru().map_or(0, |(_, (_, size))| size);
+        }
+    }
+}
+
+impl Store {
+    /// Runs `read` on a namespace with every acknowledged write in it, and all that is due applied.
+    /// The space stands still meanwhile, so `read` must not ask for it again.
+    pub fn with_space<T>(&self, namespace: &str, read: impl FnOnce(&Space) -> Result<T>) -> Result<T> {
+        check_namespace(namespace)?;
+        let wanted = position(&*self.ledger.read()?, namespace)?;
+        let is_current = |space: &Space| space.stamp().position >= wanted && space.stamp().due.is_none_or(|due| time::now() < due);
+        let cell = self.spaces.cell(namespace);
+        if let Some(space) = cell.read().as_ref().filter(|space| is_current(space)) {
+            return read(space);
+        }
+        let mut exclusive = cell.write();
+        // Taken out, so that a failure half-way leaves nothing rather than something wrong.
+        let followed = match exclusive.take() {
+            Some(space) if !is_current(&space) => self.follow(space)?,
+            held => held,
+        };
+        let mut space = followed.map_or_else(|| self.load(namespace, None), Ok)?;
+        if space.vector_bytes() > self.vector_budget() {
+            space.release_vectors();
+        }
+        self.spaces.resize(namespace, space.bytes(), self.config().cache_mb << 20);
+        *exclusive = Some(space);
+        read(RwLockWriteGuard::downgrade(exclusive).as_ref().expect("it was put there just now"))
+    }
+
+    /// A namespace with more vectors than this is searched in LanceDB.
+    fn vector_budget(&self) -> usize {
+        self.config().cache_mb << 19
+    }
+
+    /// Applies the ledger's newer changes, or gives up if the space must be built anew.
+    fn follow(&self, mut space: Space) -> Result<Option<Space>> {
+        let reader = self.ledger.read()?;
+        let (namespace, since) = (space.namespace(), space.stamp().position);
+        let changes = reader.changes(Some(namespace), since, usize::MAX)?;
+        let corrections = reader.corrections(namespace, since)?;
+        let claims = corrections.iter().filter(|correction| matches!(correction, Correction::Assert(_) | Correction::Retract(_)));
+        let has_new_rules = changes.iter().filter(|change| change.key.is_none()).count() != claims.count();
+        if has_new_rules || reader.position(SETTINGS)? > since || space.is_sparse() {
+            return Ok(None);
+        }
+        let mut update = Update { position: position(&*reader, namespace)?, corrections, ..Update::default() };
+        for key in changes.iter().filter_map(|change| change.key).collect::<BTreeSet<_>>() {
+            match reader.row(key)? {
+                Some(row) if space.vectors().is_some() => update.rows.push(with_vectors(row, None, &*reader)?),
+                Some(row) => update.rows.push((row, Vec::new())),
+                None => update.removed.push(key),
+            }
+        }
+        space.apply(update, time::now());
+        Ok(Some(space))
+    }
+
+    /// Builds a space from the ledger. For a check it is as of a given time, and has no vectors.
+    pub(super) fn load(&self, namespace: &str, for_check: Option<Time>) -> Result<Space> {
+        let (reader, accesses) = {
+            let unsaved = self.accesses.lock();
+            let reader = self.ledger.read()?;
+            let mut accesses = reader.accesses(namespace)?;
+            accesses.extend(unsaved.iter().map(|(key, count)| (*key, *count)));
+            (reader, accesses)
+        };
+        let rows = reader.rows(namespace, 0, usize::MAX)?;
+        let chunks: usize = rows.iter().map(|row| row.analysis.chunks.len()).sum();
+        let holds_vectors = for_check.is_none() && chunks * DIMENSION * size_of::<f32>() < self.vector_budget();
+        // One scan of LanceDB's column serves most rows. The ledger has those that it lacks.
+        let scanned = (holds_vectors && chunks > SCAN_WORTHY).then(|| self.views()?.vectors.all_of(namespace));
+        let mut scanned: HashMap<_, _> = scanned.and_then(Result::ok).unwrap_or_default();
+        let rows = rows.into_iter().map(|row| {
+            let found = scanned.remove(&row.key);
+            if holds_vectors { with_vectors(row, found, &*reader) } else { Ok((row, Vec::new())) }
+        });
+        let contents = Update {
+            rows: rows.collect::<Result<_>>()?,
+            position: position(&*reader, namespace)?,
+            corrections: reader.corrections(namespace, 0)?,
+            removed: Vec::new(),
+        };
+        let space = Space::build(namespace, &read_config(&*reader)?, contents, holds_vectors, for_check.unwrap_or_else(time::now));
+        accesses.into_iter().for_each(|(key, count)| space.add_accesses(key, count));
+        Ok(space)
+    }
+
+    /// Counts one use of a memory. The ledger gets the counts in batches.
+    pub fn note_access(&self, space: &Space, slot: Slot) {
+        let key = space.entry(slot).key;
+        *self.accesses.lock().entry(key).or_default() += 1;
+        space.add_accesses(key, 1);
+        self.backlog.wake(None);
+    }
+}
+
+fn position(reader: &dyn Reader, namespace: &str) -> Result<Sequence> {
+    Ok(reader.position(namespace)?.max(reader.position(SETTINGS)?))
+}
+
+fn with_vectors(row: Row, scanned: Option<Vectors>, reader: &dyn Reader) -> Result<(Row, Vec<f32>)> {
+    let fits = |vectors: &Vectors| vectors.revision == row.revision && vectors.values.len() == row.analysis.chunks.len() * DIMENSION;
+    let vectors = match scanned.filter(fits) {
+        None => reader.vectors(row.key)?.filter(fits),
+        found => found,
+    };
+    let damaged = || Error::new(ErrorKind::Storage, format!("the vectors of memory {:?} are damaged; forget it, and add it again", row.memory.id));
+    let values = vectors.ok_or_else(damaged)?.values;
+    Ok((row, values))
+}

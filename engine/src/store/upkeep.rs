@@ -1,0 +1,81 @@
+//! The background thread that feeds the views and saves access counts, a batch at a time.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::Store;
+use crate::Result;
+
+/// How long writes are gathered before the views get them. Reads never wait for this.
+const GATHERING: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    has_work: bool,
+    is_closing: bool,
+    namespaces: BTreeSet<String>,
+}
+
+impl Backlog {
+    /// Says that there is work, and in which namespace if its graph has changed.
+    pub fn wake(&self, namespace: Option<&str>) {
+        let mut state = self.state.lock();
+        state.has_work = true;
+        state.namespaces.extend(namespace.map(str::to_owned));
+        self.changed.notify_one();
+    }
+
+    pub fn close(&self) {
+        self.state.lock().is_closing = true;
+        self.changed.notify_one();
+    }
+
+    fn next(&self) -> State {
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| !state.has_work && !state.is_closing);
+        self.changed.wait_while_for(&mut state, |state| !state.is_closing, GATHERING);
+        let is_closing = state.is_closing;
+        std::mem::replace(&mut state, State { is_closing, ..State::default() })
+    }
+}
+
+impl Store {
+    /// A failure here loses nothing: the next round, or the next read, starts from the ledger again.
+    pub(super) fn keep_up(&self) {
+        self.backlog.wake(None);
+        loop {
+            let round = self.backlog.next();
+            let graphs = round.namespaces.iter().map(|namespace| self.with_rdf(namespace, None, |_| Ok(())));
+            for error in graphs.chain([self.save_accesses(), self.update_vectors()]).filter_map(Result::err) {
+                eprintln!("memlace: {error}");
+            }
+            if round.is_closing {
+                return;
+            }
+        }
+    }
+
+    pub(super) fn update_vectors(&self) -> Result<()> {
+        while self.views()?.vectors.advance(&*self.ledger)? {}
+        Ok(())
+    }
+
+    fn save_accesses(&self) -> Result<()> {
+        if self.accesses.lock().is_empty() {
+            return Ok(());
+        }
+        let mut writer = self.ledger.write()?;
+        // Held across the commit, so that a space that loads meanwhile counts each access once.
+        let mut unsaved = self.accesses.lock();
+        unsaved.iter().try_for_each(|(key, count)| writer.add_accesses(*key, *count))?;
+        writer.commit().map(|()| unsaved.clear())
+    }
+}

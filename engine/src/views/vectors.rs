@@ -1,0 +1,203 @@
+//! The LanceDB view: a row for each chunk. Its columns are numbers, so no text reaches a filter.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, mpsc};
+
+use arrow::array::{ArrayRef, AsArray, FixedSizeListArray, Float32Array, Int64Array, RecordBatch};
+use arrow::datatypes::{DataType, Field, Float32Type, Int64Type, Schema};
+use futures::TryStreamExt;
+use lancedb::query::{ExecutableQuery, QueryBase, Select};
+use lancedb::table::{CompactionOptions, OptimizeAction};
+use lancedb::{DistanceType, Table};
+use parking_lot::Mutex;
+use tokio::runtime::Runtime;
+
+use crate::ledger::{Key, Ledger, Sequence, Vectors};
+use crate::space::digest;
+use crate::{Error, Result};
+
+const TABLE: &str = "chunks";
+/// `position` is how far the ledger had been read when the row was written.
+const NUMBERS: [&str; 5] = ["space", "key", "revision", "chunk", "position"];
+const VECTOR: &str = "vector";
+/// Changes in one commit.
+const BATCH: usize = 4096;
+/// Every commit leaves a fragment, and many fragments make scans slow.
+const COMMITS_BETWEEN_COMPACTIONS: usize = 32;
+/// Lance's futures are large, and more so when lightly optimised.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Stands for a namespace. A clash would cost time, never leak: rows are checked against the space.
+fn space_number(namespace: &str) -> i64 {
+    (digest(&[namespace]) >> 1) as i64
+}
+
+/// One row.
+pub(crate) struct Chunk {
+    pub key: Key,
+    pub revision: Sequence,
+    pub index: usize,
+    pub vector: Vec<f32>,
+}
+
+pub(crate) struct VectorView {
+    table: Table,
+    dimension: usize,
+    position: AtomicI64,
+    /// Held while writing. Counts the commits since the last compaction.
+    commits: Mutex<usize>,
+    executor: Executor,
+}
+
+/// Runs Lance's futures for callers that may themselves be inside any runtime, or none.
+struct Executor(Option<Runtime>);
+
+impl Executor {
+    fn run<T: Send + 'static>(&self, work: impl Future<Output = lancedb::Result<T>> + Send + 'static) -> Result<T> {
+        let (reply, answer) = mpsc::channel();
+        if let Some(runtime) = &self.0 {
+            runtime.spawn(async move { drop(reply.send(work.await)) });
+        }
+        Ok(answer.recv().map_err(|_| Error::view("vector", "its task stopped"))??)
+    }
+}
+
+impl Drop for Executor {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+impl VectorView {
+    pub fn open(folder: &Path, dimension: usize) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().thread_name("lance").thread_stack_size(STACK_BYTES).enable_all().build();
+        let executor = Executor(Some(runtime.map_err(|error| Error::view("vector", error))?));
+        let address = folder.to_str().ok_or_else(|| Error::file(folder, "the path is not valid UTF-8"))?.to_owned();
+        let (table, positions) = executor.run(async move {
+            let database = lancedb::connect(&address).execute().await?;
+            let table = match database.open_table(TABLE).execute().await {
+                Err(lancedb::Error::TableNotFound { .. }) => database.create_empty_table(TABLE, schema(dimension)).execute().await?,
+                opened => opened?,
+            };
+            let positions: Vec<_> = table.query().select(Select::columns(&["position"])).execute().await?.try_collect().await?;
+            Ok((table, positions))
+        })?;
+        let position = positions.iter().flat_map(|batch| numbers(batch, "position")).copied().max().unwrap_or(0);
+        Ok(Self { table, dimension, position: position.into(), commits: Mutex::new(0), executor })
+    }
+
+    /// Every change up to this one is in the table.
+    pub fn position(&self) -> Sequence {
+        self.position.load(Ordering::Acquire)
+    }
+
+    /// Applies the next batch of the ledger's changes. Returns whether there were any.
+    pub fn advance(&self, ledger: &dyn Ledger) -> Result<bool> {
+        let mut commits = self.commits.lock();
+        let (reader, position) = (ledger.read()?, self.position());
+        let changes = reader.changes(None, position, BATCH)?;
+        let Some(reached) = changes.last().map(|change| change.sequence) else { return Ok(false) };
+        let changed: BTreeMap<_, _> = changes.iter().filter_map(|change| Some((change.key?, space_number(&change.namespace)))).collect();
+        let mut rows = Vec::new();
+        for (&key, &space) in &changed {
+            rows.extend(reader.vectors(key)?.map(|vectors| (space, vectors)));
+        }
+        drop(reader);
+
+        // A key is the number of the change that made it, so only earlier ones can have rows. A crash
+        // between the two commits leaves the position where it was, and both are done again.
+        let outdated: Vec<_> = changed.keys().take_while(|&&key| key <= position).map(Key::to_string).collect();
+        let (table, batch) = (self.table.clone(), self.batch(&rows, reached)?);
+        *commits += 1;
+        let compacts = *commits >= COMMITS_BETWEEN_COMPACTIONS;
+        self.executor.run(async move {
+            if !outdated.is_empty() {
+                table.delete(format!("key IN ({})", outdated.join(",")).as_str()).await?;
+            }
+            if batch.num_rows() > 0 {
+                table.add(batch).execute().await?;
+            }
+            Ok(())
+        })?;
+        self.position.store(reached, Ordering::Release);
+        if compacts {
+            *commits = 0;
+            self.compact()?;
+        }
+        Ok(true)
+    }
+
+    fn compact(&self) -> Result<()> {
+        let table = self.table.clone();
+        self.executor.run(async move {
+            table.optimize(OptimizeAction::Compact { options: CompactionOptions::default(), remap_options: None }).await?;
+            // A search may still be reading a version from a moment ago.
+            let older_than = Some(chrono::TimeDelta::minutes(1));
+            table.optimize(OptimizeAction::Prune { older_than, delete_unverified: None, error_if_tagged_old_versions: None }).await?;
+            Ok(())
+        })
+    }
+
+    fn batch(&self, rows: &[(i64, Vectors)], position: Sequence) -> Result<RecordBatch> {
+        let chunks = rows.iter().flat_map(|(space, vectors)| {
+            (0..vectors.values.len() / self.dimension).map(move |chunk| [*space, vectors.key, vectors.revision, chunk as i64, position])
+        });
+        let chunks: Vec<_> = chunks.collect();
+        let mut columns: Vec<ArrayRef> =
+            (0..NUMBERS.len()).map(|column| Arc::new(Int64Array::from_iter_values(chunks.iter().map(|row| row[column]))) as _).collect();
+        let values = Float32Array::from_iter_values(rows.iter().flat_map(|(_, vectors)| vectors.values.iter().copied()));
+        let failed = |error| Error::view("vector", error);
+        columns.push(Arc::new(FixedSizeListArray::try_new(item(), self.dimension as i32, Arc::new(values), None).map_err(failed)?));
+        RecordBatch::try_new(schema(self.dimension), columns).map_err(failed)
+    }
+
+    /// A namespace's vectors, by key.
+    pub fn all_of(&self, namespace: &str) -> Result<HashMap<Key, Vectors>> {
+        let query = self.table.query().only_if(format!("space = {}", space_number(namespace)));
+        let batches = self.executor.run(async move { query.execute().await?.try_collect().await })?;
+        let mut chunks = self.chunks(batches);
+        chunks.sort_by_key(|chunk| (chunk.key, chunk.index));
+        let mut found = HashMap::new();
+        for Chunk { key, revision, vector, .. } in chunks {
+            found.entry(key).or_insert(Vectors { key, revision, values: Vec::new() }).values.extend(vector);
+        }
+        Ok(found)
+    }
+
+    /// A namespace's chunks nearest to `vector`.
+    pub fn nearest(&self, namespace: &str, vector: &[f32], count: usize) -> Result<Vec<Chunk>> {
+        let query = self.table.vector_search(vector)?.distance_type(DistanceType::Dot);
+        let query = query.only_if(format!("space = {}", space_number(namespace))).limit(count);
+        let batches = self.executor.run(async move { query.execute().await?.try_collect().await })?;
+        Ok(self.chunks(batches))
+    }
+
+    fn chunks(&self, batches: Vec<RecordBatch>) -> Vec<Chunk> {
+        let mut chunks = Vec::new();
+        for batch in &batches {
+            let lists = batch.column_by_name(VECTOR).and_then(|column| column.as_fixed_size_list_opt());
+            let Some(values) = lists.and_then(|lists| lists.values().as_primitive_opt::<Float32Type>()) else { continue };
+            let columns = numbers(batch, "key").iter().zip(numbers(batch, "revision")).zip(numbers(batch, "chunk"));
+            chunks.extend(columns.zip(values.values().chunks(self.dimension)).map(|(((&key, &revision), &index), vector)| {
+                Chunk { key, revision, index: index as usize, vector: vector.to_vec() }
+            }));
+        }
+        chunks
+    }
+}
+
+fn item() -> Arc<Field> {
+    Arc::new(Field::new_list_field(DataType::Float32, true))
+}
+
+fn schema(dimension: usize) -> Arc<Schema> {
+    let vector = Field::new(VECTOR, DataType::FixedSizeList(item(), dimension as i32), false);
+    let numbers = NUMBERS.iter().map(|name| Field::new(*name, DataType::Int64, false));
+    Arc::new(Schema::new(numbers.chain([vector]).collect::<Vec<_>>()))
+}
+
+fn numbers<'a>(batch: &'a RecordBatch, name: &str) -> &'a [i64] {
+    batch.column_by_name(name).and_then(|column| column.as_primitive_opt::<Int64Type>()).map_or(&[], |column| column.values())
+}

@@ -1,0 +1,195 @@
+//! Facts with their periods and sources, and one entity's story in order.
+
+use memlace_engine::space::{EdgeId, Node, Origin, Period, Slot};
+use memlace_engine::time::{self, Time};
+use memlace_engine::{Claim, Result, Space};
+use memlace_extract::Status;
+use serde::{Deserialize, Serialize};
+
+/// Which facts to list. By default, all that hold now.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FactsRequest {
+    /// Only those with this entity at either end.
+    pub entity: Option<String>,
+    /// Those that were true then.
+    #[serde(deserialize_with = "time::optional")]
+    pub as_of: Option<Time>,
+    /// Also those that have ended, are denied, or are yet to begin.
+    pub all: bool,
+}
+
+impl FactsRequest {
+    /// What holds now of one entity.
+    pub fn about(entity: impl Into<String>) -> Self {
+        Self { entity: Some(entity.into()), ..Self::default() }
+    }
+}
+
+/// One period of one fact.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fact {
+    /// The name that it is about.
+    pub subject: String,
+    /// A predicate of the vocabulary, or a sentence's own verb.
+    pub predicate: String,
+    /// A name, or an ISO 8601 date.
+    pub object: String,
+    /// As seen from now, or from the time asked about.
+    pub status: Status,
+    /// When it began, if it has a known start.
+    pub valid_from: Option<Time>,
+    /// When it ended.
+    pub valid_to: Option<Time>,
+    /// From 0 to 1.
+    pub confidence: f32,
+    /// The ids of the memories that state it or its end.
+    pub memories: Vec<String>,
+    /// The subject's id.
+    pub subject_id: String,
+    /// The object's id; a date has none.
+    pub object_id: Option<String>,
+    /// When the store first learned of it.
+    pub learned_at: Time,
+    /// A user asserted it.
+    pub asserted: bool,
+}
+
+impl Fact {
+    pub(crate) fn new(space: &Space, edge: EdgeId, period: &Period, seen_from: Time, focus: Option<Node>) -> Self {
+        let graph = space.graph();
+        let (mut subject, mut object) = graph.ends(edge);
+        if graph.edge(edge).is_symmetric() && focus == Some(object) {
+            (subject, object) = (object, subject);
+        }
+        let (subject, object) = (graph.entity(subject), graph.entity(object));
+        Self {
+            subject: subject.name.clone(),
+            predicate: graph.edge(edge).predicate.clone(),
+            object: object.name.clone(),
+            status: period.status_at(seen_from),
+            valid_from: period.from,
+            valid_to: period.to,
+            confidence: period.confidence,
+            memories: memory_ids(space, period.sources().filter_map(Origin::slot)),
+            subject_id: subject.id.to_string(),
+            object_id: (!object.is_date()).then(|| object.id.to_string()),
+            learned_at: period.learned,
+            asserted: period.supports.iter().any(|origin| matches!(origin, Origin::Assertion(_))),
+        }
+    }
+}
+
+/// The memories' ids, in the order they were said.
+pub(crate) fn memory_ids(space: &Space, slots: impl IntoIterator<Item = Slot>) -> Vec<String> {
+    let mut entries: Vec<_> = slots.into_iter().map(|slot| space.entry(slot)).collect();
+    entries.sort_by_key(|entry| entry.order());
+    entries.dedup_by_key(|entry| entry.order());
+    entries.into_iter().map(|entry| entry.memory.id.clone()).collect()
+}
+
+/// The facts that `request` asks for, by subject, predicate and time.
+pub fn facts(space: &Space, request: &FactsRequest) -> Result<Vec<Fact>> {
+    let (graph, at) = (space.graph(), request.as_of.unwrap_or(space.clock()));
+    let focus = request.entity.as_ref().map(|name| space.find_entity(name)).transpose()?;
+    let edges: Vec<_> = match focus {
+        Some(node) => graph.facts_of(node).map(|(edge, _)| edge).collect(),
+        None => graph.facts().collect(),
+    };
+    let periods = edges.into_iter().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
+    let wanted = periods.filter(|(_, period)| request.all || period.holds_at(at));
+    let mut facts: Vec<_> = wanted.map(|(edge, period)| Fact::new(space, edge, period, at, focus)).collect();
+    facts.sort_by_cached_key(|fact| (fact.subject.clone(), fact.predicate.clone(), fact.valid_from, fact.object.clone(), fact.valid_to.is_none()));
+    Ok(facts)
+}
+
+/// Every period of the fact that a user's statement is about.
+pub fn periods_of(space: &Space, claim: &Claim) -> Vec<Fact> {
+    let periods = space.edge_of(claim).into_iter().flat_map(|edge| space.graph().edge(edge).periods.iter().map(move |period| (edge, period)));
+    periods.map(|(edge, period)| Fact::new(space, edge, period, space.clock(), None)).collect()
+}
+
+/// One step in an entity's story.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// A fact began to hold. One with no start is placed when it was first said.
+    #[non_exhaustive]
+    Began {
+        /// When.
+        at: Time,
+        /// The fact.
+        fact: Fact,
+    },
+    /// A fact stopped holding.
+    #[non_exhaustive]
+    Ended {
+        /// When.
+        at: Time,
+        /// The fact.
+        fact: Fact,
+    },
+    /// A fact was said to be false.
+    #[non_exhaustive]
+    Denied {
+        /// When.
+        at: Time,
+        /// The fact.
+        fact: Fact,
+    },
+    /// A memory that mentions the entity was said.
+    #[non_exhaustive]
+    Said {
+        /// When.
+        at: Time,
+        /// The memory's id.
+        id: String,
+        /// Its text.
+        content: String,
+    },
+}
+
+impl Event {
+    /// When it happened.
+    pub fn at(&self) -> Time {
+        match self {
+            Self::Began { at, .. } | Self::Ended { at, .. } | Self::Denied { at, .. } | Self::Said { at, .. } => *at,
+        }
+    }
+
+    fn order(&self) -> (Time, u8) {
+        let rank = match self {
+            Self::Said { .. } => 0,
+            Self::Ended { .. } => 1,
+            Self::Denied { .. } => 2,
+            Self::Began { .. } => 3,
+        };
+        (self.at(), rank)
+    }
+}
+
+/// What was said of an entity, and how its facts changed, the earliest first.
+pub fn timeline(space: &Space, entity: &str, since: Option<Time>) -> Result<Vec<Event>> {
+    let mut entries: Vec<_> = space.graph().entity(space.find_entity(entity)?).memories.iter().map(|&slot| space.entry(slot)).collect();
+    entries.sort_by_key(|entry| entry.order());
+    let said = entries.into_iter().flat_map(|entry| {
+        entry.memory.said_at.iter().map(|&at| Event::Said { at, id: entry.memory.id.clone(), content: entry.memory.content.clone() })
+    });
+    let mut events: Vec<_> = said.collect();
+    for fact in facts(space, &FactsRequest { all: true, ..FactsRequest::about(entity) })? {
+        let first_said = fact.memories.first().and_then(|id| space.slot_of(id)).map(|slot| space.entry(slot).first_said());
+        let at = fact.valid_from.or(first_said).unwrap_or(fact.learned_at);
+        if fact.status == Status::Denied {
+            events.push(Event::Denied { at, fact });
+            continue;
+        }
+        events.extend(fact.valid_to.map(|at| Event::Ended { at, fact: fact.clone() }));
+        events.extend(fact.valid_to.is_none_or(|to| at < to).then_some(Event::Began { at, fact }));
+    }
+    events.retain(|event| since.is_none_or(|since| since <= event.at()));
+    events.sort_by_key(Event::order);
+    Ok(events)
+}

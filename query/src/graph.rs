@@ -1,0 +1,171 @@
+//! The graph as nodes and edges.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+
+use memlace_engine::space::{EdgeId, Node, Origin};
+use memlace_engine::time::Time;
+use memlace_engine::{Result, Space};
+use memlace_extract::text::fold;
+use memlace_extract::vocabulary::entity_type;
+use serde::{Deserialize, Serialize};
+
+use crate::facts::memory_ids;
+
+/// Being named in one sentence says little.
+const WEAK_CONFIDENCE: f32 = 0.3;
+
+/// Which part of the graph to show.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct GraphRequest {
+    /// Only entities of this type.
+    pub entity_type: Option<String>,
+    /// Only entities with this in their name or in an alias.
+    pub entity_name: Option<String>,
+    /// Only facts with this predicate, and the entities that have one.
+    pub relationship_type: Option<String>,
+    /// The most entities to show; the most mentioned come first.
+    pub limit: usize,
+}
+
+impl Default for GraphRequest {
+    fn default() -> Self {
+        Self { entity_type: None, entity_name: None, relationship_type: None, limit: 100 }
+    }
+}
+
+/// Entities, and the facts that hold of them now.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct KnowledgeGraph {
+    /// The entities that match.
+    pub nodes: Vec<Entity>,
+    /// The facts between them. With a filter on name or type, also those that lead elsewhere.
+    pub edges: Vec<Link>,
+    /// How many entities match, before the limit.
+    pub total_nodes: usize,
+}
+
+/// A thing that memories speak of.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entity {
+    /// Opaque and lasting. It works wherever a name does.
+    pub id: String,
+    /// What it is called.
+    pub name: String,
+    /// Its type.
+    #[serde(rename = "type")]
+    pub entity_type: String,
+    /// What else it is called.
+    pub aliases: Vec<String>,
+    /// How many memories mention it.
+    pub mentions: usize,
+}
+
+impl Entity {
+    fn new(space: &Space, node: Node) -> Self {
+        let entity = space.graph().entity(node);
+        Self {
+            id: entity.id.to_string(),
+            name: entity.name.clone(),
+            entity_type: entity.kind.clone(),
+            aliases: entity.aliases.clone(),
+            mentions: entity.memories.len(),
+        }
+    }
+}
+
+/// An edge of the graph, in the direction in which it was stated.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Link {
+    /// The subject's name.
+    pub from: String,
+    /// The object's name.
+    pub to: String,
+    /// The predicate, or `mentioned_with`.
+    #[serde(rename = "type")]
+    pub predicate: String,
+    /// From 0 to 1.
+    pub confidence: f32,
+    /// The ids of the memories behind it.
+    pub memories: Vec<String>,
+    /// The subject's id.
+    pub from_id: String,
+    /// The object's id.
+    pub to_id: String,
+}
+
+impl Link {
+    /// The edge as it stands at `time`. One that runs both ways starts at `start`.
+    pub(crate) fn new(space: &Space, id: EdgeId, time: Time, start: Option<Node>) -> Self {
+        let (graph, edge) = (space.graph(), space.graph().edge(id));
+        let (mut from, mut to) = graph.ends(id);
+        if edge.is_symmetric() && start == Some(to) {
+            (from, to) = (to, from);
+        }
+        let supports = edge.holding_at(time).into_iter().flat_map(|period| period.sources()).filter_map(Origin::slot);
+        let mentions = edge.mentions.iter().copied().filter(|&slot| is_said_by(space, slot, time));
+        Self {
+            from: graph.entity(from).name.clone(),
+            to: graph.entity(to).name.clone(),
+            predicate: edge.predicate.clone(),
+            confidence: confidence_at(space, id, time).unwrap_or(0.0),
+            memories: memory_ids(space, supports.chain(mentions)),
+            from_id: graph.entity(from).id.to_string(),
+            to_id: graph.entity(to).id.to_string(),
+        }
+    }
+}
+
+fn is_said_by(space: &Space, slot: u32, time: Time) -> bool {
+    space.entry(slot).first_said() <= time
+}
+
+/// An edge's confidence, if it joins two entities at `time`.
+pub(crate) fn confidence_at(space: &Space, id: EdgeId, time: Time) -> Option<f32> {
+    let (graph, edge) = (space.graph(), space.graph().edge(id));
+    if edge.is_weak() {
+        return edge.mentions.iter().any(|&slot| is_said_by(space, slot, time)).then_some(WEAK_CONFIDENCE);
+    }
+    edge.holding_at(time).filter(|_| !graph.entity(graph.ends(id).1).is_date()).map(|period| period.confidence)
+}
+
+/// The entity with this name or id.
+pub fn entity(space: &Space, name: &str) -> Result<Entity> {
+    Ok(Entity::new(space, space.find_entity(name)?))
+}
+
+/// The part of the graph that `request` asks for.
+pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> KnowledgeGraph {
+    let (graph, now) = (space.graph(), space.clock());
+    let kind = request.entity_type.as_deref().map(entity_type);
+    let part = request.entity_name.as_deref().map(fold);
+    let predicate = request.relationship_type.as_ref().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_"));
+    let edges_of = |node: Node| {
+        graph.around(node).filter(|&(edge, _)| {
+            let is_wanted = predicate.as_ref().map_or(!graph.edge(edge).is_weak(), |predicate| *predicate == graph.edge(edge).predicate);
+            is_wanted && confidence_at(space, edge, now).is_some()
+        })
+    };
+    let matches = graph.entities().filter(|(node, entity)| {
+        kind.as_ref().is_none_or(|kind| *kind == entity.kind)
+            && part.as_ref().is_none_or(|part| entity.aliases.iter().chain([&entity.name]).any(|name| fold(name).contains(part)))
+            && (predicate.is_none() || edges_of(*node).next().is_some())
+    });
+    let mut matches: Vec<_> = matches.collect();
+    let total_nodes = matches.len();
+    matches.sort_by_key(|(_, entity)| (Reverse(entity.memories.len()), &entity.name, entity.id));
+    matches.truncate(request.limit);
+
+    let shown: HashSet<_> = matches.iter().map(|(node, _)| *node).collect();
+    let leads_out = kind.is_some() || part.is_some();
+    let edges = shown.iter().flat_map(|&node| edges_of(node)).filter(|(_, far)| leads_out || shown.contains(far));
+    let edges: BTreeSet<_> = edges.map(|(edge, _)| edge).collect();
+    let mut edges: Vec<_> = edges.into_iter().map(|edge| Link::new(space, edge, now, None)).collect();
+    edges.sort_by(|a, b| (&a.from, &a.predicate, &a.to).cmp(&(&b.from, &b.predicate, &b.to)));
+    KnowledgeGraph { nodes: matches.into_iter().map(|(node, _)| Entity::new(space, node)).collect(), edges, total_nodes }
+}

@@ -1,0 +1,188 @@
+//! The best few paths between entities.
+//!
+//! A breadth-first pass from the goal gives each nearby node its distance. A best-first search from
+//! the start then follows those distances, so it rarely has to look at all of a hub's edges.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use memlace_engine::space::{EdgeId, EntityId, Node};
+use memlace_engine::time::{self, Time};
+use memlace_engine::{Error, Limits, Result, Space};
+use serde::{Deserialize, Serialize};
+
+use crate::Link;
+use crate::graph::confidence_at;
+
+/// An entity in more memories than this is a hub, and at most this many of its edges are explored.
+const HUB: usize = 300;
+/// The pass from the goal stops before a level whose entities are in more memories than this.
+const WIDEST_LEVEL: usize = 3000;
+/// The most edges that one search looks at.
+const EDGE_BUDGET: usize = 1_000_000;
+const DEFAULT_DEPTH: usize = 4;
+const DEFAULT_PATHS: usize = 5;
+const DEFAULT_NEIGHBOURS: usize = 20;
+
+/// Which paths to find.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Connections {
+    /// A name or an id.
+    pub from: String,
+    /// A name or an id. Without one, the best path to each entity nearby.
+    pub to: Option<String>,
+    /// The most hops in a path; 4 by default.
+    pub max_depth: Option<usize>,
+    /// The most paths; 5 by default, or 20 without `to`.
+    pub limit: Option<usize>,
+    /// Use the facts that were true then.
+    #[serde(deserialize_with = "time::optional")]
+    pub as_of: Option<Time>,
+}
+
+impl Connections {
+    /// The paths between two entities.
+    pub fn between(from: impl Into<String>, to: impl Into<String>) -> Self {
+        Self { to: Some(to.into()), ..Self::around(from) }
+    }
+
+    /// The paths that lead out from one entity.
+    pub fn around(from: impl Into<String>) -> Self {
+        Self { from: from.into(), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Step {
+    edge: EdgeId,
+    to: Node,
+    /// Low for a sure edge to a rarely mentioned entity.
+    cost: u32,
+}
+
+/// How far nodes are from the goal, and by which steps. All nearer than `horizon` are in it.
+#[derive(Default)]
+struct Distances {
+    known: HashMap<Node, (usize, Vec<Step>)>,
+    horizon: usize,
+}
+
+impl Distances {
+    fn at_least(&self, node: Node) -> usize {
+        self.known.get(&node).map_or(self.horizon, |(distance, _)| *distance)
+    }
+}
+
+struct Walker<'a> {
+    space: &'a Space,
+    time: Time,
+    edges_seen: usize,
+}
+
+impl Walker<'_> {
+    fn mentions(&self, node: Node) -> usize {
+        self.space.graph().entity(node).memories.len()
+    }
+
+    fn step(&self, edge: EdgeId, to: Node) -> Option<Step> {
+        let confidence = confidence_at(self.space, edge, self.time)?.max(0.01);
+        let cost = -confidence.ln() + 0.1 * (self.mentions(to) as f32).ln_1p();
+        Some(Step { edge, to, cost: (cost * 1000.0) as u32 })
+    }
+
+    /// The surest step to each neighbour.
+    fn steps(&mut self, node: Node) -> Vec<Step> {
+        let graph = self.space.graph();
+        let mut steps: Vec<_> = graph.around(node).filter_map(|(edge, to)| self.step(edge, to)).collect();
+        self.edges_seen += steps.len();
+        steps.sort_by_key(|step| (step.to, graph.edge(step.edge).is_weak(), step.cost, &graph.edge(step.edge).predicate));
+        steps.dedup_by_key(|step| step.to);
+        steps
+    }
+
+    fn distances(&mut self, goal: Node, depth: usize) -> Distances {
+        let mut distances = Distances { known: HashMap::from([(goal, (0, Vec::new()))]), horizon: 1 };
+        let mut level = vec![goal];
+        while distances.horizon <= depth && level.iter().map(|&node| self.mentions(node)).sum::<usize>() <= WIDEST_LEVEL {
+            let distance = distances.horizon;
+            for near in std::mem::take(&mut level) {
+                for step in self.steps(near) {
+                    let (known, towards) = distances.known.entry(step.to).or_insert_with(|| {
+                        level.push(step.to);
+                        (distance, Vec::new())
+                    });
+                    towards.extend(self.step(step.edge, near).filter(|_| *known == distance));
+                }
+            }
+            distances.horizon += 1;
+        }
+        distances
+    }
+
+    fn onward(&mut self, node: Node, distances: &Distances) -> Vec<Step> {
+        if let Some((_, towards)) = distances.known.get(&node).filter(|_| self.mentions(node) > HUB) {
+            return towards.clone();
+        }
+        let mut steps = self.steps(node);
+        if steps.len() > HUB {
+            steps.sort_by_key(|step| (distances.at_least(step.to), step.cost, self.space.graph().entity(step.to).id));
+            steps.truncate(HUB);
+        }
+        steps
+    }
+
+    /// Paths from `start`, the fewest hops first, then the lowest cost.
+    fn search(&mut self, start: Node, goal: Option<Node>, depth: usize, limit: usize) -> Vec<Vec<Step>> {
+        let distances = goal.map(|goal| self.distances(goal, depth)).unwrap_or_default();
+        let mut partial: Vec<Vec<Step>> = vec![Vec::new()];
+        let mut queue: BinaryHeap<Reverse<(usize, u32, Option<EntityId>, usize)>> = BinaryHeap::from([Reverse((0, 0, None, 0))]);
+        let mut visits: HashMap<Node, usize> = HashMap::new();
+        let mut found = Vec::new();
+        while let Some(Reverse((_, cost, _, index))) = queue.pop().filter(|_| found.len() < limit) {
+            let path = std::mem::take(&mut partial[index]);
+            let node = path.last().map_or(start, |step| step.to);
+            let visits = visits.entry(node).or_default();
+            *visits += 1;
+            if *visits > goal.map_or(1, |_| limit) {
+                continue;
+            }
+            if goal.map_or(node != start, |goal| goal == node) {
+                found.push(path.clone());
+            }
+            if goal == Some(node) || path.len() == depth || self.edges_seen > EDGE_BUDGET {
+                continue;
+            }
+            for step in self.onward(node, &distances) {
+                let hops = path.len() + 1 + distances.at_least(step.to);
+                if hops <= depth && step.to != start && path.iter().all(|earlier| earlier.to != step.to) {
+                    queue.push(Reverse((hops, cost + step.cost, Some(self.space.graph().entity(step.to).id), partial.len())));
+                    partial.push([path.as_slice(), &[step]].concat());
+                }
+            }
+        }
+        found
+    }
+}
+
+/// The best paths, the fewest hops first. Edges are walked either way, and reported as stated.
+pub fn find_connections(space: &Space, limits: &Limits, request: &Connections) -> Result<Vec<Vec<Link>>> {
+    let depth = request.max_depth.unwrap_or(DEFAULT_DEPTH.min(limits.hops));
+    if depth > limits.hops {
+        return Err(Limits::exceeded(&format!("a depth of {depth} is over the limit of {} hops", limits.hops), "ask for fewer", "hops"));
+    }
+    let start = space.find_entity(&request.from)?;
+    let goal = request.to.as_ref().map(|name| space.find_entity(name)).transpose()?;
+    if goal == Some(start) {
+        return Err(Error::invalid(format!("both names mean {}; name two entities", space.graph().entity(start).name)));
+    }
+    let time = request.as_of.unwrap_or(space.clock());
+    let limit = request.limit.unwrap_or(if goal.is_some() { DEFAULT_PATHS } else { DEFAULT_NEIGHBOURS });
+    let paths = Walker { space, time, edges_seen: 0 }.search(start, goal, depth, limit);
+    let described = paths.iter().map(|path| {
+        let starts = [start].into_iter().chain(path.iter().map(|step| step.to));
+        path.iter().zip(starts).map(|(step, from)| Link::new(space, step.edge, time, Some(from))).collect()
+    });
+    Ok(described.collect())
+}

@@ -1,0 +1,133 @@
+//! The ranker. It gathers candidates from vectors, BM25 and the graph, measures a few dozen signals
+//! of each, and adds those up into the six factors. `docs/search.md` describes the method.
+
+mod context;
+mod cues;
+mod question;
+mod replaced;
+mod signals;
+mod spread;
+mod text;
+mod when;
+
+use std::collections::{BTreeMap, HashSet};
+
+use memlace_engine::space::{Node, PassageId};
+use memlace_engine::{Result, Space, Store, Weights};
+
+pub(crate) use self::question::Question;
+pub(crate) use self::replaced::replacements;
+pub use self::signals::{EVIDENCE, Fitted, SIGNALS, Signal, Signals};
+pub(crate) use self::spread::Trail;
+use self::text::TextScores;
+use crate::Search;
+use crate::filter::Filter;
+
+/// Candidates taken from each source, unless more results than that are wanted.
+const DEPTH: usize = 100;
+/// The best hits whose neighbouring turns are candidates too.
+const LENDERS: usize = 25;
+/// Uses at which the frequency factor reaches a half.
+const HALF_FREQUENT: f32 = 5.0;
+
+/// A passage that may answer the question.
+#[derive(Debug, Default)]
+pub(crate) struct Candidate {
+    pub signals: Signals,
+    /// How the graph led to it.
+    pub trail: Option<Trail>,
+}
+
+pub(crate) type Candidates = BTreeMap<PassageId, Candidate>;
+
+/// The candidates, and what says whether any of them is relevant at all.
+pub(crate) struct Gathered {
+    pub candidates: Candidates,
+    pub evidence: [f32; EVIDENCE],
+}
+
+pub(crate) fn gather(store: &Store, space: &Space, question: &Question, vector: Vec<f32>, filter: &Filter, wanted: usize) -> Result<Gathered> {
+    let depth = DEPTH.max(wanted.saturating_mul(2));
+    let mut text = TextScores::new(store.similarity(space, vector), space, question, filter, depth)?;
+    let mut candidates: Candidates = text.best().into_iter().map(|passage| (passage, Candidate::default())).collect();
+    let mut hits = Vec::new();
+    for &passage in candidates.keys() {
+        let about = entity_signals(space, question, passage)[1];
+        hits.push((passage, text.direct(passage)? + 0.3 * about));
+    }
+    hits.sort_by(|a, b| b.1.total_cmp(&a.1));
+
+    let neighbours = hits.iter().take(LENDERS).flat_map(|&(passage, _)| context::around(space, filter, passage).into_iter().flatten());
+    let named = question.entities.iter().map(|named| &space.graph().entity(named.node).passages).filter(|passages| passages.len() <= depth);
+    let mut more: Vec<_> = neighbours.chain(named.flatten().copied()).collect();
+    if let Some(span) = &question.span {
+        more.extend(text.closest(depth / 2, &|slot| filter.allows(slot) && span.fit(space.entry(slot)) > 0.5)?);
+    }
+    more.into_iter().for_each(|passage| drop(candidates.entry(passage).or_default()));
+    spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
+    spread::along_facts(space, question, &mut candidates);
+    replaced::add_replacements(space, question, &mut candidates);
+    candidates.retain(|&passage, _| filter.allows(space.passages()[passage as usize].slot));
+
+    let sessions = context::Sessions::new(space, &text, &hits);
+    for (&passage, Candidate { signals, .. }) in &mut candidates {
+        text.measure(passage, signals)?;
+        context::measure(space, filter, &mut text, &sessions, passage, signals)?;
+        [signals[Signal::Overlap], signals[Signal::About], signals[Signal::Speaker]] = entity_signals(space, question, passage);
+        let uses = space.entry(space.passages()[passage as usize].slot).accesses() as f32;
+        signals[Signal::Uses] = uses / (uses + HALF_FREQUENT);
+    }
+    when::measure(space, question, &mut candidates);
+    replaced::measure(space, question, &mut candidates);
+    Ok(Gathered { candidates, evidence: text.evidence() })
+}
+
+/// The share of the question's entities that a passage names, whether it is about one of them, and
+/// whether one of them said it.
+fn entity_signals(space: &Space, question: &Question, passage: PassageId) -> [f32; 3] {
+    let passage = &space.passages()[passage as usize];
+    let speaker = space.entry(passage.slot).speaker;
+    let named = |node: Option<Node>| question.entities.iter().find(|named| Some(named.node) == node);
+    let present: HashSet<_> = passage.entities.iter().copied().chain(speaker).collect();
+    let shared: f32 = question.entities.iter().filter(|named| present.contains(&named.node)).map(|named| named.weight).sum();
+    let total: f32 = question.entities.iter().map(|named| named.weight).sum();
+    let subject = named(passage.entities.first().copied().filter(|&first| Some(first) != speaker));
+    [shared / total.max(0.25), subject.map_or(0.0, |named| named.weight.sqrt()), named(speaker).map_or(0.0, |named| named.lead)]
+}
+
+impl Gathered {
+    /// Each candidate's factors. They are scaled together, so that the greatest is the probability
+    /// that the namespace holds an answer: that is what makes scores comparable between queries.
+    pub fn factors(&self) -> Vec<(PassageId, Weights)> {
+        let fitted = Fitted::shipped();
+        let raw: Vec<_> = self.candidates.iter().map(|(&passage, candidate)| (passage, fitted.factors(&candidate.signals))).collect();
+        let greatest = raw.iter().flat_map(|(_, factors)| &factors[..5]).fold(f32::EPSILON, |greatest, value| greatest.max(*value));
+        let scale = fitted.strength(&self.evidence) / greatest;
+        raw.into_iter().map(|(passage, factors)| (passage, Weights::from_array(factors.map(|value| (value * scale).min(1.0))))).collect()
+    }
+}
+
+/// What the ranker measured for one question, for fitting its weights.
+#[derive(Debug)]
+pub struct Measurements {
+    /// Each candidate's memory id and signals.
+    pub candidates: Vec<(String, Signals)>,
+    /// What says whether any of them is relevant.
+    pub evidence: [f32; EVIDENCE],
+}
+
+/// Measures the candidates for `query`, with no filter.
+pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measurements> {
+    let (search, vector) = (Search::new(query), embed(store, query)?);
+    store.with_space(namespace, |space| {
+        let question = Question::new(space, query, None);
+        let gathered = gather(store, space, &question, vector, &Filter::new(space, &search, None)?, search.top_k)?;
+        let id = |passage: PassageId| space.entry(space.passages()[passage as usize].slot).memory.id.clone();
+        let candidates = gathered.candidates.into_iter().map(|(passage, candidate)| (id(passage), candidate.signals));
+        Ok(Measurements { candidates: candidates.collect(), evidence: gathered.evidence })
+    })
+}
+
+pub(crate) fn embed(store: &Store, query: &str) -> Result<Vec<f32>> {
+    Ok(store.embed(vec![query.to_owned()])?.pop().unwrap_or_default())
+}

@@ -1,0 +1,121 @@
+//! What a question names and asks for, read with no model.
+
+use memlace_engine::Space;
+use memlace_engine::space::Node;
+use memlace_engine::time::Time;
+use memlace_extract::text::{Word, terms, words};
+
+use super::cues::Cues;
+use super::when::{Order, Span};
+
+/// A passage's terms are kept as one bit each.
+const MOST_TERMS: usize = 64;
+/// A first name that more people bear says nothing about which is meant.
+const MOST_NAMESAKES: usize = 3;
+const PAST: &[&str] = &["was", "were", "did", "previously", "previous", "formerly", "former", "originally", "original", "earlier", "before", "ever", "history"];
+const PRESENT: &[&str] = &["now", "currently", "current", "today", "nowadays", "still", "latest"];
+
+/// An entity that the question names.
+#[derive(Debug)]
+pub(crate) struct Named {
+    pub node: Node,
+    /// Near 1 for a rare entity that is surely meant.
+    pub weight: f32,
+    /// 1 for the first person named, who is usually the subject; less for later ones.
+    pub lead: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Question {
+    /// Its distinct terms, each with its inverse document frequency.
+    pub terms: Vec<(String, f32)>,
+    /// Its terms in order, repeats included.
+    pub sequence: Vec<String>,
+    pub entities: Vec<Named>,
+    pub cues: Cues,
+    /// The moment from which it is asked.
+    pub now: Time,
+    /// The time that it names.
+    pub span: Option<Span>,
+    pub order: Option<Order>,
+    pub asks_when: bool,
+    /// It asks how things were, so a replaced memory may be the answer.
+    pub looks_back: bool,
+}
+
+pub(super) fn inverse_frequency(holders: usize, all: usize) -> f32 {
+    (1.0 + (all.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
+}
+
+/// From near 0 for an entity in every passage, to 1 for one in a single passage.
+pub(super) fn rarity(space: &Space, node: Node) -> f32 {
+    // In a small namespace, being in most passages does not yet make an entity a hub.
+    let all = space.keywords().passage_count() + 20;
+    let entity = space.graph().entity(node);
+    (inverse_frequency(entity.passages.len().max(entity.memories.len()), all) / inverse_frequency(1, all)).min(1.0)
+}
+
+impl Question {
+    pub fn new(space: &Space, text: &str, as_of: Option<Time>) -> Self {
+        let (keywords, words, now) = (space.keywords(), words(text), as_of.unwrap_or_else(memlace_engine::time::now));
+        let sequence = terms(text);
+        let mut distinct = sequence.clone();
+        distinct.sort();
+        distinct.dedup();
+        distinct.sort_by_key(|term| Some(keywords.postings(term).len()).filter(|holders| *holders > 0).unwrap_or(usize::MAX));
+        let weighted = distinct.into_iter().take(MOST_TERMS).map(|term| {
+            let weight = inverse_frequency(keywords.postings(&term).len(), keywords.passage_count());
+            (term, weight)
+        });
+        let (entities, name_terms) = entities(space, text, &words);
+        let has = |list: &[&str]| words.iter().any(|word| word.is_any(list));
+        let follow = |first: &[&str], second: &[&str]| words.windows(2).any(|two| two[0].is_any(first) && two[1].is_any(second));
+        let span = Span::in_question(text, now);
+        Self {
+            terms: weighted.collect(),
+            cues: Cues::new(sequence.iter().filter(|term| !name_terms.contains(term)).cloned().collect()),
+            sequence,
+            entities,
+            now,
+            order: Order::in_question(space, text, &words).filter(|order| span.is_none() || !matches!(order, Order::Around { .. })),
+            asks_when: has(&["when"]) || follow(&["what", "which"], &["date", "day", "month", "year"]) || follow(&["how"], &["long"]),
+            looks_back: !has(PRESENT) && (span.as_ref().is_some_and(|span| span.is_past(now)) || has(PAST) || follow(&["used"], &["to"])),
+            span,
+        }
+    }
+
+    pub fn names(&self, node: Node) -> bool {
+        self.entities.iter().any(|named| named.node == node)
+    }
+}
+
+/// The entities that a question names, and the terms of their names.
+fn entities(space: &Space, text: &str, words: &[Word]) -> (Vec<Named>, Vec<String>) {
+    let is_cased = words.iter().skip(1).any(|word| word.is_capitalised() && word.text != "I");
+    let (mut found, mut name_terms) = (Vec::new(), Vec::new());
+    for name in space.names_in(text).into_iter().filter(|name| name.nodes.len() <= MOST_NAMESAKES) {
+        let written = &text[name.bytes.clone()];
+        let has_capital = written.contains(char::is_uppercase) && (name.bytes.start > 0 || written.contains(' '));
+        let sureness = match (has_capital || name.is_distinctive, is_cased) {
+            _ if terms(written).is_empty() => continue,
+            (true, _) => 1.0,
+            (false, false) => 0.7,
+            (false, true) if name.is_part && name.bytes.start > 0 => continue,
+            (false, true) => 0.3,
+        };
+        name_terms.extend(terms(written).into_iter().filter(|_| sureness > 0.5));
+        found.extend(name.nodes.iter().map(|&node| (node, sureness / name.nodes.len() as f32)));
+    }
+    if words.iter().any(|word| word.is_any(&["i", "my", "me", "user"])) {
+        found.extend(space.user().map(|node| (node, 1.0)));
+    }
+    let mut entities: Vec<Named> = Vec::new();
+    for (node, sureness) in found {
+        let is_person = |node: Node| space.graph().entity(node).kind == memlace_extract::vocabulary::PERSON;
+        let lead = if entities.iter().any(|earlier| is_person(earlier.node)) { 0.7 } else { 1.0 };
+        if entities.iter().all(|earlier| earlier.node != node) {
+            entities.push(Named { node, weight: sureness * rarity(space, node), lead });
+        }
+    }
+    (entities, name_terms)
+}

@@ -1,0 +1,74 @@
+//! A memory that was replaced ranks below what replaced it, even if its words match better.
+
+use std::collections::BTreeSet;
+
+use memlace_engine::Space;
+use memlace_engine::space::{EdgeId, Origin, PassageId, Slot};
+use memlace_engine::time::Time;
+
+use super::{Candidates, Question, SIGNALS, Signal};
+
+/// A replacement whose meaning signal is within this of the old memory's is about the same thing.
+const SAME_SUBJECT: f32 = 0.15;
+/// Replacements of replacements are followed this far.
+const LONGEST_CHAIN: usize = 16;
+
+/// What had replaced a memory by `now`: a memory that supersedes it, or, with the fact's edge, one
+/// that ended a fact that it states.
+fn successors(space: &Space, slot: Slot, now: Time) -> Vec<(Slot, Option<EdgeId>)> {
+    let mut found: Vec<_> = space.superseder(slot).map(|newer| (newer, None)).into_iter().collect();
+    for &edge in space.entry(slot).edges() {
+        let stated = space.graph().edge(edge).periods.iter().filter(|period| period.from.is_none_or(|from| from <= now));
+        let Some(last) = stated.rev().find(|period| period.supports.contains(&Origin::Memory(slot))) else { continue };
+        let is_back = !last.is_denial && space.graph().edge(edge).holding_at(now).is_some();
+        if last.to.is_some_and(|to| to <= now) && !is_back {
+            let endings = last.replacements.iter().chain(&last.endings).copied().filter_map(Origin::slot);
+            found.extend(endings.filter(|&newer| newer != slot).map(|newer| (newer, Some(edge))));
+        }
+    }
+    found.retain(|(newer, _)| space.entry(*newer).first_said() <= now);
+    found
+}
+
+/// The memories that had replaced this one by `now`.
+pub(crate) fn replacements(space: &Space, slot: Slot, now: Time) -> BTreeSet<Slot> {
+    successors(space, slot, now).into_iter().map(|(newer, _)| newer).collect()
+}
+
+fn slot_of(space: &Space, passage: PassageId) -> Slot {
+    space.passages()[passage as usize].slot
+}
+
+/// Makes sure that what replaced a candidate is a candidate too.
+pub(super) fn add_replacements(space: &Space, question: &Question, candidates: &mut Candidates) {
+    let mut slots: BTreeSet<_> = candidates.keys().map(|&passage| slot_of(space, passage)).collect();
+    let mut newest: Vec<_> = slots.iter().copied().collect();
+    for _ in 0..LONGEST_CHAIN {
+        newest = newest.into_iter().flat_map(|slot| replacements(space, slot, question.now)).filter(|&slot| slots.insert(slot)).collect();
+        newest.iter().for_each(|&slot| drop(candidates.entry(space.entry(slot).passages.start).or_default()));
+    }
+}
+
+/// Marks what is current, and lets a replacement match at least as well as what it replaced.
+pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candidates) {
+    let mut passages: Vec<_> = candidates.keys().copied().collect();
+    // Oldest first, so that a match is handed down a whole chain.
+    passages.sort_by_key(|&passage| space.entry(slot_of(space, passage)).last_said());
+    for passage in passages {
+        let old = candidates[&passage].signals;
+        let mut is_current = true;
+        for (newer, edge) in successors(space, slot_of(space, passage), question.now).into_iter().filter(|_| !question.looks_back) {
+            let heirs = candidates.range_mut(space.entry(newer).passages.clone());
+            let heir = heirs.map(|(_, heir)| &mut heir.signals).max_by(|a, b| a[Signal::Meaning].total_cmp(&b[Signal::Meaning]));
+            let is_asked_for = edge.is_none_or(|edge| question.cues.ask_for(&space.graph().edge(edge).predicate));
+            let is_alike = heir.as_ref().is_some_and(|heir| heir[Signal::Meaning] + SAME_SUBJECT >= old[Signal::Meaning]);
+            is_current &= !is_asked_for && !is_alike;
+            if let Some(heir) = heir.filter(|_| is_asked_for || is_alike) {
+                for &(signal, ..) in SIGNALS {
+                    heir.raise(signal, old[signal]);
+                }
+            }
+        }
+        candidates.entry(passage).or_default().signals[Signal::Current] = f32::from(is_current);
+    }
+}

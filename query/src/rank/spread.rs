@@ -1,0 +1,142 @@
+//! The path factor: activation spreads through the graph, and each passage keeps its best path.
+//!
+//! Unlike PageRank's sum over all walks, a best path can be shown, and a hub cannot add up to a hit.
+
+use std::collections::HashMap;
+
+use memlace_engine::Space;
+use memlace_engine::space::{EdgeId, Node, Origin, PassageId};
+use memlace_extract::text::terms;
+
+use super::question::rarity;
+use super::text::TextScores;
+use super::{Candidates, Question, Signal};
+use crate::filter::Filter;
+
+/// The best hits that activation starts from.
+const SEEDS: usize = 5;
+/// A hit half as good as the best starts with a half to this power.
+const SEED_FALLOFF: i32 = 3;
+/// An entity in more passages than this leads nowhere.
+const HUB: usize = 400;
+/// Weaker activation is dropped.
+const FAINTEST: f32 = 0.03;
+/// The bytes before a name that say what it is to the hit: "directed by".
+const LEAD_IN: usize = 40;
+const FACT_HOPS: usize = 3;
+/// The entities that each hop along facts goes on from.
+const FACT_BEAM: usize = 12;
+/// What is left after an edge of a kind that the question asks for, and after any other.
+const ASKED_FOR: f32 = 0.9;
+const UNASKED: f32 = 0.25;
+/// The same for a fact that does not hold, when the question is about the present.
+const OUTDATED: f32 = 0.6;
+
+/// How the graph led to a passage.
+#[derive(Debug, Clone)]
+pub(crate) struct Trail {
+    pub strength: f32,
+    /// The hit that it starts from, unless it starts from the question.
+    pub hit: Option<PassageId>,
+    pub start: Node,
+    pub edges: Vec<EdgeId>,
+}
+
+fn reach(candidates: &mut Candidates, passage: PassageId, signal: Signal, trail: Trail) {
+    if trail.strength >= FAINTEST {
+        let candidate = candidates.entry(passage).or_default();
+        candidate.signals.raise(signal, trail.strength.min(1.0));
+        if candidate.trail.as_ref().is_none_or(|known| known.strength < trail.strength) {
+            candidate.trail = Some(trail);
+        }
+    }
+}
+
+/// From the best hits, through the entities that they name, to other passages with those entities.
+pub(super) fn from_hits(space: &Space, question: &Question, filter: &Filter, text: &TextScores, hits: &[(PassageId, f32)], candidates: &mut Candidates) {
+    let passages = space.passages();
+    for &(hit, score) in hits.iter().take(SEEDS) {
+        let activation = (score / hits[0].1.max(f32::EPSILON)).powi(SEED_FALLOFF);
+        let (slot, lacking) = (passages[hit as usize].slot, !text.held(hit));
+        let cued = cued_entities(space, question, hit);
+        for &node in &passages[hit as usize].entities {
+            let others = &space.graph().entity(node).passages;
+            if others.len() > HUB || question.names(node) {
+                continue;
+            }
+            let others: Vec<_> = others.iter().copied().filter(|&other| passages[other as usize].slot != slot && filter.is_visible(passages[other as usize].slot)).collect();
+            let is_about = |other: &PassageId| passages[*other as usize].entities.first() == Some(&node);
+            let subjects = others.iter().filter(|other| is_about(other)).count() as f32;
+            let shared = activation / (others.len() as f32).sqrt();
+            let bridge = activation * rarity(space, node) / subjects.sqrt();
+            for other in &others {
+                let trail = |strength| Trail { strength, hit: Some(hit), start: node, edges: Vec::new() };
+                let link = if is_about(other) { bridge } else { 0.0 };
+                let completion = text.coverage(text.held(*other) & lacking) / text.coverage(lacking).max(0.2);
+                reach(candidates, *other, Signal::SharedEntity, trail(shared));
+                reach(candidates, *other, Signal::Bridge, trail(link));
+                reach(candidates, *other, Signal::CuedBridge, trail(link * f32::from(cued.contains(&node))));
+                reach(candidates, *other, Signal::Completion, trail(link.max(shared).sqrt() * completion));
+            }
+        }
+    }
+}
+
+/// The entities that a hit brings up in the question's own words, or by a fact that it asks for.
+fn cued_entities(space: &Space, question: &Question, hit: PassageId) -> Vec<Node> {
+    let (graph, entry) = (space.graph(), space.entry(space.passages()[hit as usize].slot));
+    let text = entry.text_of(hit);
+    let led_in = space.names_in(text).into_iter().filter(|name| {
+        let lead_in = &text[text.ceil_char_boundary(name.bytes.start.saturating_sub(LEAD_IN))..name.bytes.start];
+        !name.is_part && question.cues.echo(&terms(lead_in))
+    });
+    let asked = entry.edges().iter().filter(|&&edge| !graph.edge(edge).is_weak() && question.cues.ask_for(&graph.edge(edge).predicate));
+    led_in.flat_map(|name| name.nodes).chain(asked.flat_map(|&edge| <[Node; 2]>::from(graph.ends(edge)))).collect()
+}
+
+/// From the question's entities along typed facts, to the passages that state those facts.
+pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut Candidates) {
+    let graph = space.graph();
+    let start = |node| (node, Trail { strength: 1.0, hit: None, start: node, edges: Vec::new() });
+    let mut frontier: Vec<_> = question.entities.iter().map(|named| start(named.node)).collect();
+    let mut visited: Vec<_> = frontier.iter().map(|(node, _)| *node).collect();
+    let mut is_asked: HashMap<&str, bool> = HashMap::new();
+    for _ in 0..FACT_HOPS {
+        let mut next = Vec::new();
+        for (node, trail) in frontier {
+            let facts = graph.facts_of(node).filter(|(edge, _)| !trail.edges.contains(edge)).map(|(edge, far)| {
+                let predicate = graph.edge(edge).predicate.as_str();
+                (edge, far, *is_asked.entry(predicate).or_insert_with(|| question.cues.ask_for(predicate)))
+            });
+            let facts: Vec<_> = facts.collect();
+            let asked = facts.iter().filter(|(.., is_asked)| *is_asked).count();
+            for &(edge, far, is_asked) in &facts {
+                let (kept, alike) = if is_asked { (ASKED_FOR, asked) } else { (UNASKED, facts.len()) };
+                let is_outdated = !question.looks_back && graph.edge(edge).holding_at(question.now).is_none();
+                let strength = trail.strength * kept * if is_outdated { OUTDATED } else { 1.0 } / (alike as f32).powf(0.3);
+                if strength < FAINTEST {
+                    continue;
+                }
+                let trail = Trail { strength, edges: [trail.edges.as_slice(), &[edge]].concat(), ..trail };
+                for passage in stating(space, edge) {
+                    reach(candidates, passage, Signal::Fact, trail.clone());
+                }
+                next.extend((!graph.entity(far).is_date() && !visited.contains(&far)).then_some((far, trail)));
+            }
+        }
+        next.sort_by(|a, b| b.1.strength.total_cmp(&a.1.strength).then(graph.entity(a.0).id.cmp(&graph.entity(b.0).id)));
+        next.truncate(FACT_BEAM);
+        visited.extend(next.iter().map(|(node, _)| *node));
+        frontier = next;
+    }
+}
+
+/// The passages behind a fact. Of one that is said again and again, the latest are enough.
+fn stating(space: &Space, edge: EdgeId) -> impl Iterator<Item = PassageId> {
+    let (subject, object) = space.graph().ends(edge);
+    let sources = space.graph().edge(edge).periods.iter().rev().flat_map(|period| period.supports.iter().rev().chain(&period.endings));
+    sources.copied().filter_map(Origin::slot).take(FACT_BEAM).filter_map(move |slot| {
+        let named = |passage: &PassageId| space.passages()[*passage as usize].entities.iter().filter(|node| [subject, object].contains(node)).count();
+        space.entry(slot).passages.clone().rev().max_by_key(named)
+    })
+}

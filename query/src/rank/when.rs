@@ -1,0 +1,200 @@
+//! The time that a question asks about, and how well each candidate fits it.
+
+use std::ops::Range;
+
+use chrono::{Datelike, Months, TimeDelta};
+use memlace_engine::Space;
+use memlace_engine::space::{Entry, Origin, Slot};
+use memlace_engine::time::{Time, midnight};
+use memlace_extract::dates::find_dates;
+use memlace_extract::text::{Word, terms, words};
+
+use super::{Candidate, Candidates, Question, Signal};
+
+/// Events are reported in the days after them, and announced more rarely in the days before.
+const DAYS_AFTER: f32 = 6.0;
+const DAYS_BEFORE: f32 = 2.0;
+/// A candidate this close to the best in relevance takes part in "latest" and "first".
+const CONTENDER: f32 = 0.7;
+const RELATIVE: &[&str] = &["last", "this", "next", "ago", "past", "today", "yesterday", "tomorrow", "tonight"];
+
+/// The time that a question names.
+#[derive(Debug, Clone)]
+pub(crate) struct Span {
+    time: Range<Time>,
+    /// "In March" is any year's March.
+    recurs: bool,
+    /// "Before" or "after" a date: what is said just outside does not fit.
+    is_open: bool,
+}
+
+impl Span {
+    pub fn in_question(text: &str, now: Time) -> Option<Self> {
+        let dates = find_dates(text, now.date_naive());
+        let first = dates.first()?;
+        let (start, end) = (dates.iter().map(|date| date.period.start).min()?, dates.iter().map(|date| date.period.end).max()?);
+        let (start, end) = (midnight(start), midnight(end));
+        let leading = words(&text[..first.bytes.start]);
+        let mut leading = leading.iter().rev().filter(|word| !word.is_any(&["the", "to"]));
+        let (cue, unit) = (leading.next(), leading.next());
+        let follows = |cues: &[&str]| cue.is_some_and(|word| word.is_any(cues));
+        let lapse = unit.and_then(|unit| match terms(unit.text).first()?.as_str() {
+            "day" | "night" => Some(TimeDelta::days(2)),
+            "week" | "weekend" | "friday" | "saturday" | "sunday" => Some(TimeDelta::days(7)),
+            "month" => Some(TimeDelta::days(31)),
+            _ => None,
+        });
+        let time = match lapse {
+            _ if dates.len() > 1 => start..end,
+            Some(lapse) if follows(&["before"]) => start - lapse..end,
+            Some(lapse) if follows(&["after"]) => start..end + lapse,
+            _ if follows(&["before", "prior"]) => Time::MIN_UTC..start,
+            _ if follows(&["until", "by"]) => Time::MIN_UTC..end,
+            _ if follows(&["after"]) => end..Time::MAX_UTC,
+            _ if follows(&["since"]) => start..Time::MAX_UTC,
+            _ => start..end,
+        };
+        let is_open = time.start == Time::MIN_UTC || time.end == Time::MAX_UTC;
+        let is_relative = words(&text[first.bytes.clone()]).iter().any(|word| word.is_any(RELATIVE) || word.text.ends_with("day"));
+        Some(Self { time, recurs: !is_open && !is_relative && dates.iter().all(|date| !date.period.year_stated), is_open })
+    }
+
+    pub fn is_past(&self, now: Time) -> bool {
+        self.time.end <= now
+    }
+
+    /// The span as it applies to something at `time`.
+    fn near(&self, time: Time) -> Range<Time> {
+        let years = if self.recurs { time.year() - self.time.start.year() } else { 0 };
+        let months = Months::new(12 * years.unsigned_abs());
+        let shift = |end: Time| if years < 0 { end.checked_sub_months(months) } else { end.checked_add_months(months) }.unwrap_or(end);
+        shift(self.time.start)..shift(self.time.end)
+    }
+
+    /// 1 for a memory said within the span, falling off around it.
+    pub fn fit(&self, entry: &Entry) -> f32 {
+        let days = |lapse: TimeDelta| lapse.num_seconds() as f32 / 86_400.0;
+        let fit = |&said: &Time| match self.near(said) {
+            span if span.contains(&said) => 1.0,
+            _ if self.is_open => 0.0,
+            span if said < span.start => 0.7 * (-days(span.start - said) / DAYS_BEFORE).exp(),
+            span => 0.9 * (-days(said - span.end) / DAYS_AFTER).exp(),
+        };
+        entry.memory.said_at.iter().map(fit).fold(0.0, f32::max)
+    }
+
+    /// The share of a named time that lies within the span, softened so that a week around a day counts.
+    fn overlap(&self, named: &Range<Time>) -> f32 {
+        let span = self.near(named.start);
+        let shared = (named.end.min(span.end) - named.start.max(span.start)).num_seconds().max(0) as f32;
+        (shared / (named.end - named.start).num_seconds().max(1) as f32).powf(0.3)
+    }
+}
+
+/// Which end of time a question wants.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    Latest,
+    /// "Now" and "currently": the latest, more mildly.
+    Present,
+    First,
+    /// Just before or after the memory that describes an event.
+    Around { event: Slot, is_before: bool },
+}
+
+impl Order {
+    pub fn in_question(space: &Space, text: &str, words: &[Word]) -> Option<Self> {
+        let has = |list: &[&str]| words.iter().any(|word| word.is_any(list));
+        let dates = find_dates(text, space.clock().date_naive());
+        let is_last = |word: &Word| word.is_any(&["last"]) && dates.iter().all(|date| !date.bytes.contains(&word.bytes.start));
+        if let Some(pivot) = words.iter().find(|word| word.is_any(&["before", "after"])) {
+            let event = describing(space, &text[pivot.bytes.end..]);
+            return event.map(|event| Self::Around { event, is_before: pivot.is_any(&["before"]) });
+        }
+        let orders = [
+            (has(&["latest", "newest", "recent", "recently", "lately"]) || words.iter().any(is_last), Self::Latest),
+            (has(&["first", "earliest", "originally", "original", "initially", "initial"]), Self::First),
+            (has(&["now", "currently", "current", "nowadays"]), Self::Present),
+        ];
+        orders.into_iter().find_map(|(is_asked, order)| is_asked.then_some(order))
+    }
+}
+
+/// The earliest memory that holds the two rarest known terms of `event`, or else the rarest.
+fn describing(space: &Space, event: &str) -> Option<Slot> {
+    let keywords = space.keywords();
+    let mut terms = terms(event);
+    terms.retain(|term| !keywords.postings(term).is_empty());
+    terms.sort_by_key(|term| keywords.postings(term).len());
+    let holders = (1..=terms.len().min(2)).rev().map(|count| keywords.with_all(&terms[..count])).find(|holders| !holders.is_empty())?;
+    holders.into_iter().map(|passage| space.passages()[passage as usize].slot).min_by_key(|&slot| space.entry(slot).order())
+}
+
+pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candidates) {
+    let newest = candidates.keys().map(|&passage| said(space, question, passage)).max().unwrap_or(question.now);
+    for (&id, Candidate { signals, .. }) in candidates.iter_mut() {
+        let passage = &space.passages()[id as usize];
+        let years = (newest - said(space, question, id)).num_seconds() as f32 / 31_557_600.0;
+        signals[Signal::Age] = 1.0 / (1.0 + years.sqrt());
+        signals[Signal::Dated] = f32::from(question.asks_when && !passage.dates.is_empty()) * signals[Signal::Meaning];
+        if let Some(span) = &question.span {
+            signals[Signal::SaidThen] = span.fit(space.entry(passage.slot));
+            signals[Signal::NamesThen] = passage.dates.iter().map(|named| span.overlap(named)).fold(0.0, f32::max);
+            signals[Signal::HeldThen] = f32::from(held_during(space, question, span, passage.slot));
+        }
+    }
+    if let Some(order) = question.order {
+        measure_order(space, question, order, candidates);
+    }
+}
+
+/// When a passage was last said, as far as the question can know.
+fn said(space: &Space, question: &Question, passage: u32) -> Time {
+    let entry = space.entry(space.passages()[passage as usize].slot);
+    entry.memory.said_at.iter().rev().copied().find(|said| *said <= question.now).unwrap_or(entry.first_said())
+}
+
+fn held_during(space: &Space, question: &Question, span: &Span, slot: Slot) -> bool {
+    let graph = space.graph();
+    space.entry(slot).edges().iter().any(|&edge| {
+        let mut periods = graph.edge(edge).periods.iter().filter(|period| period.supports.contains(&Origin::Memory(slot)));
+        let (subject, object) = graph.ends(edge);
+        periods.any(|period| period.holds_at(span.time.start) || period.from.is_some_and(|from| span.time.contains(&from)))
+            && (question.names(subject) || question.names(object))
+            && question.cues.ask_for(&graph.edge(edge).predicate)
+    })
+}
+
+/// Among the candidates that match about equally well, prefers those at the wanted end of time.
+fn measure_order(space: &Space, question: &Question, order: Order, candidates: &mut Candidates) {
+    let relevance = |candidate: &Candidate| candidate.signals[Signal::Meaning] + candidate.signals[Signal::Coverage] + candidate.signals[Signal::Fact];
+    let is_event = |passage: u32| matches!(order, Order::Around { event, .. } if event == space.passages()[passage as usize].slot);
+    let others = || candidates.iter().filter(|(passage, _)| !is_event(**passage));
+    let best = others().map(|(_, candidate)| relevance(candidate)).fold(f32::EPSILON, f32::max);
+    let contenders = others().filter(|(_, candidate)| relevance(candidate) >= CONTENDER * best);
+    let time = |passage: u32| match order {
+        Order::First => space.entry(space.passages()[passage as usize].slot).first_said(),
+        _ => said(space, question, passage),
+    };
+    let mut timed: Vec<_> = contenders.map(|(&passage, _)| (time(passage), passage)).collect();
+    timed.sort();
+    // What was stored in one sitting has no order to speak of, unless the question insists on the latest.
+    let spread = timed.last().zip(timed.first()).map_or(TimeDelta::zero(), |(last, first)| last.0 - first.0);
+    match order {
+        Order::Latest => timed.reverse(),
+        Order::Around { event, is_before } => {
+            let pivot = space.entry(event).first_said();
+            timed.retain(|(time, _)| (*time < pivot) == is_before && (*time - pivot).abs() >= TimeDelta::hours(1));
+            timed.sort_by_key(|(time, _)| (*time - pivot).abs());
+        }
+        _ if spread < TimeDelta::hours(1) => return,
+        Order::Present => timed.reverse(),
+        Order::First => {}
+    }
+    let insistence = if order == Order::Present { 0.4 } else { 1.0 };
+    for (rank, together) in timed.chunk_by(|a, b| a.0 == b.0).enumerate() {
+        for (_, passage) in together {
+            candidates.entry(*passage).or_default().signals[Signal::Order] = insistence / (1.0 + rank as f32);
+        }
+    }
+}
