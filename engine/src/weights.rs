@@ -64,8 +64,9 @@ impl Weights {
 }
 
 impl Default for Weights {
+    /// Those that `scripts/bench fit` found.
     fn default() -> Self {
-        Self::from_array([30.0, 25.0, 15.0, 15.0, 14.0, 1.0])
+        include_str!("../data/default-weights.txt").parse().expect("every test of search reads this file")
     }
 }
 

@@ -69,8 +69,6 @@ pub(crate) trait Ledger: Send + Sync {
 pub(crate) trait Reader {
     /// One of the store's own values, such as its epoch.
     fn meta(&self, name: &str) -> Result<Option<String>>;
-    /// The last change of all.
-    fn head(&self) -> Result<Sequence>;
     /// The last change to a namespace.
     fn position(&self, namespace: &str) -> Result<Sequence>;
     /// The changes after `after`, in order, in one namespace or in all.

@@ -128,10 +128,6 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         self.first("SELECT value FROM meta WHERE name = ?", [name])
     }
 
-    fn head(&self) -> Result<Sequence> {
-        Ok(self.first("SELECT sequence FROM counter", [])?.unwrap_or(0))
-    }
-
     fn position(&self, namespace: &str) -> Result<Sequence> {
         Ok(self.first("SELECT max(sequence) FROM changes WHERE namespace = ?", [namespace])?.unwrap_or(0))
     }

@@ -63,7 +63,7 @@ pub(crate) fn gather(store: &Store, space: &Space, question: &Question, vector: 
     if let Some(span) = &question.span {
         more.extend(text.closest(depth / 2, &|slot| filter.allows(slot) && span.fit(space.entry(slot)) > 0.5)?);
     }
-    more.into_iter().for_each(|passage| drop(candidates.entry(passage).or_default()));
+    candidates.extend(more.into_iter().map(|passage| (passage, Candidate::default())));
     spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
     spread::along_facts(space, question, &mut candidates);
     replaced::add_replacements(space, question, &mut candidates);

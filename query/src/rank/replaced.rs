@@ -45,7 +45,7 @@ pub(super) fn add_replacements(space: &Space, question: &Question, candidates: &
     let mut newest: Vec<_> = slots.iter().copied().collect();
     for _ in 0..LONGEST_CHAIN {
         newest = newest.into_iter().flat_map(|slot| replacements(space, slot, question.now)).filter(|&slot| slots.insert(slot)).collect();
-        newest.iter().for_each(|&slot| drop(candidates.entry(space.entry(slot).passages.start).or_default()));
+        candidates.extend(newest.iter().map(|&slot| (space.entry(slot).passages.start, Default::default())));
     }
 }
 

@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Fetches what a build needs, once, and defines `build`.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Outside the checkout, so that every clone shares one build.
+cache=${MEMLACE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/memlace}
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
+bin=$CARGO_TARGET_DIR/debug
+# Every cargo command selects the same thing: another selection would compile Lance again.
+selection=(--manifest-path "$root/Cargo.toml" --locked --workspace)
+
+say() { echo "memlace: $*" >&2; }
+fail() { say "$*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+# Installs Debian packages, or names them.
+install_packages() {
+    [ $# -gt 0 ] || return 0
+    local as_root=()
+    if [ "$(id -u)" -ne 0 ]; then
+        as_root=(sudo)
+        [ -t 0 ] || as_root+=(-n)
+    fi
+    say "installing the system packages $*"
+    {
+        has apt-get && "${as_root[@]}" apt-get update -qq &&
+            "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"
+    } >&2 || fail "install these packages (Debian's names), then run this again: $*"
+}
+
+has_libclang() {
+    [ -n "${LIBCLANG_PATH:-}" ] ||
+        compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null ||
+        compgen -G '/usr/lib*/libclang.so' >/dev/null
+}
+
+setup_system() {
+    has cargo || PATH=$HOME/.cargo/bin:$PATH
+    has cargo || fail "Rust 1.95 or later is needed; install it with rustup, then run this again"
+    local missing=()
+    has c++ || missing+=(build-essential)
+    has pkg-config || missing+=(pkg-config)
+    has protoc || missing+=(protobuf-compiler)
+    has protoc && [ -f "$(dirname "$(command -v protoc)")/../include/google/protobuf/empty.proto" ] ||
+        missing+=(libprotobuf-dev)
+    has_libclang || missing+=(libclang-dev)
+    install_packages "${missing[@]}"
+}
+
+fetch_from_conda() {
+    say "fetching libtorch 2.4.0 and RocksDB from conda-forge into $2 (about 400 MB)"
+    "$1" create --yes --quiet --prefix "$2" --override-channels --channel conda-forge \
+        'libtorch=2.4.0=cpu_mkl*' rocksdb >&2
+}
+
+fetch_from_pytorch() {
+    local missing=()
+    has curl || missing+=(curl)
+    has unzip || missing+=(unzip)
+    install_packages "${missing[@]}"
+    say "fetching PyTorch's libtorch 2.4.0 into $1 (about 200 MB)"
+    curl --fail --location --progress-bar --output "$1.zip" \
+        'https://download.pytorch.org/libtorch/cpu/libtorch-cxx11-abi-shared-with-deps-2.4.0%2Bcpu.zip' &&
+        unzip -q -o "$1.zip" -d "$1.unpacked" &&
+        mv "$1.unpacked/libtorch" "$1" &&
+        rm -r "$1.zip" "$1.unpacked"
+}
+
+setup_native() {
+    if [ -z "${LIBTORCH:-}" ]; then
+        export LIBTORCH=$cache/native
+        mkdir -p "$cache"
+        # The mark is written last, so that an interrupted download is done again.
+        if [ ! -f "$LIBTORCH/.complete" ]; then
+            (
+                flock 9
+                [ ! -f "$LIBTORCH/.complete" ] || exit 0
+                [ "$(uname -sm)" = "Linux x86_64" ] || fail "set LIBTORCH to a build of libtorch 2.4.0 for this machine"
+                rm -rf "$LIBTORCH"
+                conda=$(command -v micromamba mamba conda | head -n 1) || true
+                if [ -n "$conda" ]; then fetch_from_conda "$conda" "$LIBTORCH"; else fetch_from_pytorch "$LIBTORCH"; fi ||
+                    fail "libtorch could not be fetched; check the network, or set LIBTORCH to a copy of version 2.4.0"
+                touch "$LIBTORCH/.complete"
+            ) 9>"$cache/setup.lock"
+        fi
+    fi
+    [ -f "$LIBTORCH/lib/libtorch_cpu.so" ] || fail "$LIBTORCH has no lib/libtorch_cpu.so; correct LIBTORCH, or unset it"
+    # Without a prebuilt RocksDB, oxigraph compiles its own, which takes half an hour longer.
+    if [ -f "$LIBTORCH/lib/pkgconfig/rocksdb.pc" ]; then
+        export PKG_CONFIG_PATH=$LIBTORCH/lib/pkgconfig
+        selection+=(--features memlace-engine/system-rocksdb)
+    fi
+}
+
+# Builds the targets that the arguments name. Cargo speaks only if there is much to do.
+build() {
+    if [ -x "$bin/memlace-owner" ]; then
+        cargo build --quiet "${selection[@]}" "$@"
+    else
+        say "building; the first build takes up to an hour on two cores"
+        cargo build "${selection[@]}" "$@"
+    fi
+}
+
+setup_system
+setup_native

@@ -1,0 +1,178 @@
+//! A scratch store, and ways to run `memlace` against it.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const MEMLACE: &str = env!("CARGO_BIN_EXE_memlace");
+
+/// The checkout. Cargo runs tests in the package's folder.
+pub fn root() -> PathBuf {
+    std::env::current_dir().unwrap().parent().unwrap().to_owned()
+}
+
+/// A store in a temporary folder. Dropping it stops its owner.
+pub struct Store {
+    scratch: TempDir,
+    pub path: PathBuf,
+}
+
+impl Store {
+    pub fn new() -> Self {
+        Self::named("store")
+    }
+
+    pub fn named(name: &str) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        Self { path: scratch.path().join(name), scratch }
+    }
+
+    /// A store with these texts in it, and their ids.
+    pub fn with<const N: usize>(texts: [&str; N]) -> (Self, [String; N]) {
+        let store = Self::new();
+        let ids = texts.map(|text| store.add(text, &[]));
+        (store, ids)
+    }
+
+    pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = Command::new(MEMLACE);
+        command.env_remove("MEMLACE_NAMESPACE").arg("--path").arg(&self.path).args(arguments).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    pub fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Output {
+        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        child.wait_with_output().unwrap()
+    }
+
+    /// What a command that succeeds prints.
+    pub fn text(&self, arguments: &[&str]) -> String {
+        succeeded(self.run(arguments))
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.text(&[&["--json"], arguments].concat())).unwrap()
+    }
+
+    /// The message of a command that ends with `status`.
+    pub fn error(&self, status: i32, arguments: &[&str]) -> String {
+        failed(status, self.run(arguments))
+    }
+
+    pub fn add(&self, text: &str, flags: &[&str]) -> String {
+        self.json(&[&["add", text], flags].concat())["id"].as_str().unwrap().to_owned()
+    }
+
+    /// The ids that a search returns, in order.
+    pub fn search(&self, query: &str, flags: &[&str]) -> Vec<String> {
+        column(&self.json(&[&["search", query], flags].concat())["results"], "id")
+    }
+
+    /// Facts as "subject predicate object".
+    pub fn facts(&self, flags: &[&str]) -> Vec<String> {
+        let facts = self.json(&[&["facts"], flags].concat());
+        let words = |fact: &Value| ["subject", "predicate", "object"].map(|part| fact[part].as_str().unwrap()).join(" ");
+        facts["facts"].as_array().unwrap().iter().map(words).collect()
+    }
+
+    /// The entities' names, sorted.
+    pub fn names(&self) -> Vec<String> {
+        sorted(column(&self.json(&["get-knowledge-graph"])["nodes"], "name"))
+    }
+
+    /// The graph view's triples, sorted.
+    pub fn triples(&self, flags: &[&str]) -> Vec<String> {
+        sorted(self.text(&[&["export", "--format", "ntriples"], flags].concat()).lines().map(str::to_owned).collect())
+    }
+
+    pub fn beside(&self, name: &str) -> String {
+        self.scratch.path().join(name).to_str().unwrap().to_owned()
+    }
+
+    pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.beside(name), contents).unwrap();
+        self.beside(name)
+    }
+
+    pub fn jsonl(&self, name: &str, rows: impl IntoIterator<Item = Value>) -> String {
+        self.file(name, rows.into_iter().map(|row| format!("{row}\n")).collect::<String>())
+    }
+
+    pub fn import(&self, rows: impl IntoIterator<Item = Value>) -> Value {
+        self.json(&["import", &self.jsonl("rows.jsonl", rows)])
+    }
+
+    pub fn stop(&self) {
+        self.json(&["stop"]);
+    }
+
+    /// The process id of this store's owner.
+    pub fn owner(&self) -> Option<i32> {
+        let path = self.path.canonicalize().ok()?;
+        std::fs::read_dir("/proc").unwrap().flatten().find_map(|process| {
+            let line = std::fs::read_to_string(process.path().join("cmdline")).ok()?;
+            let mut words = line.split('\0');
+            let is_ours = words.next()?.ends_with("memlace-owner") && Path::new(words.next()?) == path;
+            process.file_name().to_str()?.parse().ok().filter(|_| is_ours)
+        })
+    }
+
+    pub fn signal_owner(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_raw(self.owner().unwrap()).unwrap(), signal).unwrap();
+        eventually(|| self.owner().is_none());
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.command(&["stop"]).output();
+    }
+}
+
+pub fn succeeded(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn failed(status: i32, output: Output) -> String {
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{message}");
+    assert!(!message.contains("panicked"), "{message}");
+    message
+}
+
+pub fn column(rows: &Value, field: &str) -> Vec<String> {
+    rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap().to_owned()).collect()
+}
+
+pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items
+}
+
+/// Waits for something that must happen. The deadline only keeps a broken test from hanging.
+pub fn eventually(condition: impl Fn() -> bool) {
+    for _ in 0..2400 {
+        if condition() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    panic!("it never happened");
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in {text:?}");
+    }
+}
