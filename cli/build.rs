@@ -3,13 +3,20 @@
 #[path = "../scripts/link_native.rs"]
 mod link_native;
 
+/// Drops the hook with which tch makes every program load libtorch.
+const WITHOUT_HOOK: &str = "SECTIONS { /DISCARD/ : { *libtch-*.rlib:*(.init_array*) } } INSERT BEFORE .text;";
+
 fn main() -> std::io::Result<()> {
     link_native::main();
-    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
-        // A copy, because clones share this script's output and any of them may be deleted.
-        let script = std::env::var("OUT_DIR").unwrap_or_default() + "/without_libtorch.ld";
-        std::fs::write(&script, include_str!("without_libtorch.ld"))?;
+    // The command never runs a model, and loading libtorch takes most of a second. LLD, Rust's own
+    // linker on this target, can leave out tch's C++ half, and with it the need for the library.
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    let flags = variable("CARGO_ENCODED_RUSTFLAGS");
+    if variable("TARGET") == "x86_64-unknown-linux-gnu" && !flags.contains("fuse-ld") && !flags.contains("linker") {
+        let script = variable("OUT_DIR") + "/without_hook.ld";
+        std::fs::write(&script, WITHOUT_HOOK)?;
         println!("cargo:rustc-link-arg-bin=memlace=-T{script}");
+        println!("cargo:rustc-link-arg-bin=memlace=-Wl,--remap-inputs=*/libtorch_sys-*.rlib=/dev/null");
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ pub(crate) const SLOTS: i64 = 13;
 pub(crate) const LOOK_ALIKES: [&str; 4] = [ORGANIZATION, PROJECT, TECHNOLOGY, THING];
 /// Arguments further apart than this are judged only if one is near the start, where subjects are.
 const REACH: usize = 8;
+const SURE_ENOUGH: f32 = 0.6;
 const LINK_THRESHOLD: f32 = 0.45;
 /// A second predicate for one pair, as in "founder and CEO", needs more evidence.
 const SECOND_LINK_THRESHOLD: f32 = 0.65;
@@ -173,7 +174,16 @@ fn exclude_each_other(a: usize, b: usize) -> bool {
 }
 
 /// Gives names the types that their links call for: what someone works on is a project.
+/// A name that no link vouches for, and that is not likely to be of any one type, is a thing.
 pub(crate) fn settle_types(arguments: &mut [Argument], links: &[Link]) {
+    for (index, argument) in arguments.iter_mut().enumerate() {
+        if let Referent::Name(name) = &mut argument.referent
+            && name.confidence < SURE_ENOUGH
+            && links.iter().all(|link| link.subject != index && link.object != index)
+        {
+            name.kind = THING.to_owned();
+        }
+    }
     for link in links {
         let Some(predicate) = Predicate::named(&link.predicate) else { continue };
         for (argument, types) in [(link.subject, predicate.subjects), (link.object, predicate.objects)] {

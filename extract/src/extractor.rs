@@ -7,6 +7,7 @@ use tch::Tensor;
 
 use crate::Result;
 use crate::arguments::{Argument, Link, arguments, links, pairs, settle_types};
+use crate::attachment::without_bystanders;
 use crate::dates::find_dates;
 use crate::gazetteer::Gazetteer;
 use crate::heads::entity::{self, TAGS, Tagged};
@@ -85,7 +86,8 @@ impl SentenceReader<'_> {
 
         let verdicts = self.heads.relation.judge(&inputs)?;
         let readings = found.into_iter().enumerate().map(|(index, mut arguments)| {
-            let mut links = links(&arguments, &inputs[index].pairs, &verdicts[index]);
+            let links = links(&arguments, &inputs[index].pairs, &verdicts[index]);
+            let mut links = without_bystanders(&sentences[index], &arguments, links);
             settle_types(&mut arguments, &links);
             if !is_question(&sentences[index]) {
                 links.extend(verb_links(&sentences[index], &arguments, &links));

@@ -9,6 +9,7 @@
 mod analysis;
 mod arguments;
 mod assembly;
+mod attachment;
 pub mod dates;
 mod error;
 mod extractor;

@@ -113,13 +113,18 @@ impl Discourse {
             let fitting: Vec<_> = names.iter().filter(|name| fits(name)).collect();
             let Some(&first) = fitting.iter().find(|name| !name.possessor).or(fitting.first()) else { continue };
             if pronoun != Pronoun::They {
-                return vec![first.clone()];
+                // What "is written in Rust" is a project, sooner than the team that has it.
+                let project = fitting.iter().find(|name| name.kind == PROJECT && types.first() == Some(&PROJECT));
+                return vec![project.copied().unwrap_or(first).clone()];
             }
             if let Some(last) = fitting.iter().position(|name| name.joined).filter(|&last| last > 0) {
                 return fitting[last - 1..=last].iter().map(|&name| name.clone()).collect();
             }
             let organization = fitting.iter().find(|name| name.kind == ORGANIZATION);
-            return vec![organization.copied().unwrap_or(first).clone()];
+            return match organization {
+                None if fitting.len() == 2 => fitting.into_iter().cloned().collect(),
+                _ => vec![organization.copied().unwrap_or(first).clone()],
+            };
         }
         Vec::new()
     }

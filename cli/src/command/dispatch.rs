@@ -11,7 +11,7 @@ use super::arguments::{self, Command, ConfigCommand, EntityCommand, FactCommand,
 use super::terminal::{Terminal, progress};
 use super::{Session, files, render};
 use crate::api::operations::Operation;
-use crate::owner::client::owner_binary;
+use crate::owner::client::{owner_binary, owner_command};
 use crate::owner::protocol::Call;
 use crate::{
     Connections, ContextRequest, Edit, EntityChange, Error, ErrorKind, FactChange, FactsRequest, Forget, GraphRequest, Health,
@@ -65,7 +65,7 @@ impl Session {
             Command::Stats => self.show::<Stats>(Operation::Stats {}, None, |out, stats| render::fields(out, &serde_json::json!(stats))),
             Command::Check { repair } => self.check(repair),
             Command::Serve { listen } => {
-                let mut owner = std::process::Command::new(owner_binary()?);
+                let mut owner = owner_command(&owner_binary()?);
                 let error = owner.arg(self.client.store()).arg(listen.to_string()).arg(&self.namespace).exec();
                 Err(Error::new(ErrorKind::Storage, format!("memlace-owner could not start: {error}. Install memlace again")))
             }

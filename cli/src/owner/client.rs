@@ -51,6 +51,20 @@ pub(crate) fn owner_binary() -> Result<PathBuf> {
     })
 }
 
+/// Both libraries read these only at start-up.
+pub(crate) fn owner_command(binary: &Path) -> Command {
+    let tuning = [
+        // Otherwise glibc maps every large tensor afresh, and the kernel zeroes it.
+        ("MALLOC_MMAP_THRESHOLD_", "33554432"),
+        ("MALLOC_TRIM_THRESHOLD_", "134217728"),
+        // Otherwise one model's idle threads spin while another's need the cores.
+        ("KMP_BLOCKTIME", "1"),
+    ];
+    let mut command = Command::new(binary);
+    command.envs(tuning.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
+    command
+}
+
 impl Client {
     pub fn new(store: &Path) -> Result<Self> {
         Ok(Self { address: Address::of(store)?, connection: None })
@@ -138,7 +152,7 @@ impl Client {
             return Ok(());
         }
         let log = self.address.log();
-        let mut command = Command::new(binary);
+        let mut command = owner_command(binary);
         command.arg(&self.address.store).current_dir("/").stdin(Stdio::null()).stdout(Stdio::piped());
         command.stderr(File::create(&log).map_err(|error| file_error(&log, error))?);
         // It is meant to outlive this command, so it is not waited for.
