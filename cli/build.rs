@@ -3,20 +3,16 @@
 #[path = "../scripts/link_native.rs"]
 mod link_native;
 
-/// Drops the hook with which tch makes every program load libtorch.
-const WITHOUT_HOOK: &str = "SECTIONS { /DISCARD/ : { *libtch-*.rlib:*(.init_array*) } } INSERT BEFORE .text;";
-
-fn main() -> std::io::Result<()> {
+fn main() {
     link_native::main();
     // The command never runs a model, and loading libtorch takes most of a second. LLD, Rust's own
     // linker on this target, can leave out tch's C++ half, and with it the need for the library.
     let variable = |name| std::env::var(name).unwrap_or_default();
     let flags = variable("CARGO_ENCODED_RUSTFLAGS");
-    if variable("TARGET") == "x86_64-unknown-linux-gnu" && !flags.contains("fuse-ld") && !flags.contains("linker") {
-        let script = variable("OUT_DIR") + "/without_hook.ld";
-        std::fs::write(&script, WITHOUT_HOOK)?;
-        println!("cargo:rustc-link-arg-bin=memlace=-T{script}");
+    if variable("TARGET") == "x86_64-unknown-linux-gnu"
+        && !flags.contains("fuse-ld")
+        && !flags.contains("linker")
+    {
         println!("cargo:rustc-link-arg-bin=memlace=-Wl,--remap-inputs=*/libtorch_sys-*.rlib=/dev/null");
     }
-    Ok(())
 }

@@ -92,6 +92,18 @@ setup_native() {
     fi
 }
 
+# The tests read our exports with other people's parsers. The linters come from here too.
+setup_python() {
+    python=$cache/python
+    if ! cmp -s "$root/tests/requirements.txt" "$python/requirements.txt"; then
+        python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+        say "fetching the Python packages of tests/requirements.txt into $python"
+        python3 -m venv --clear "$python"
+        "$python/bin/pip" install --quiet --requirement "$root/tests/requirements.txt" >&2
+        cp "$root/tests/requirements.txt" "$python/"
+    fi
+}
+
 # Builds the targets that the arguments name. Cargo speaks only if there is much to do.
 build() {
     if [ -x "$bin/memlace-owner" ]; then

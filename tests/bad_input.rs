@@ -23,7 +23,10 @@ fn wrong_usage_exits_with_2() {
     ] {
         assert_has(&store.error(2, arguments), &[cause]);
     }
-    assert_has(&failed(2, store.command(&[OsStr::new("add"), OsStr::from_bytes(b"caf\xe9")]).output().unwrap()), &["UTF-8"]);
+    assert_has(
+        &failed(2, store.command(&[OsStr::new("add"), OsStr::from_bytes(b"caf\xe9")]).output().unwrap()),
+        &["UTF-8"],
+    );
 }
 
 #[test]
@@ -53,7 +56,10 @@ fn a_wrong_request_exits_with_1_and_changes_nothing() {
         assert_has(&store.error(1, arguments), parts);
     }
     assert_has(&failed(1, store.run_with_input(&["add"], b"fine\ncaf\xe9")), &["line 2", "UTF-8"]);
-    assert_has(&failed(1, store.run_with_input(&["add"], &vec![b'a'; (1 << 20) + 1])), &["1048576", "limits.memory_bytes"]);
+    assert_has(
+        &failed(1, store.run_with_input(&["add"], &vec![b'a'; (1 << 20) + 1])),
+        &["1048576", "limits.memory_bytes"],
+    );
     assert_eq!(store.triples(&[]), before);
 }
 
@@ -75,16 +81,29 @@ fn import_keeps_good_lines_and_names_bad_ones() {
     let output = store.run(&["--json", "import", &store.file("rows.jsonl", lines.join(&b'\n'))]);
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((&reply["imported"], &reply["rejected"]), (&json!(2), &json!(6)));
-    let parts = ["line 2: it is not valid JSON", "line 4", "line 5: `created_at`", "line 6: it is not valid UTF-8", "line 7: it has no `content`", "line 8"];
+    let parts = [
+        "line 2: it is not valid JSON",
+        "line 4",
+        "line 5: `created_at`",
+        "line 6: it is not valid UTF-8",
+        "line 7: it has no `content`",
+        "line 8",
+    ];
     assert_has(&failed(1, output), &parts);
 }
 
 #[test]
 fn a_batch_answers_every_line_in_order() {
     let (store, _) = Store::with(["The kettle is descaled monthly."]);
-    let file = store.file("questions.jsonl", "{\"query\": \"kettle\"}\nnonsense\n{\"query\": \"kettle\", \"namespace\": \"empty\"}\n");
+    let file = store.file(
+        "questions.jsonl",
+        "{\"query\": \"kettle\"}\nnonsense\n{\"query\": \"kettle\", \"namespace\": \"empty\"}\n",
+    );
     let output = store.run(&["search", "--batch", &file]);
-    let replies: Vec<Value> = String::from_utf8_lossy(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let replies: Vec<Value> = String::from_utf8_lossy(&output.stdout)
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!(replies[0]["results"][0]["content"], "The kettle is descaled monthly.");
     assert!(replies[1]["error"].is_string());
     assert_eq!(replies[2], json!({"results": []}));
@@ -103,7 +122,8 @@ fn limits_can_be_configured() {
 #[test]
 fn quotes_and_braces_stay_text_everywhere() {
     let store = Store::named("a store 100% #1?");
-    let (namespace, text) = ("o'clock\" } <x> ; --\n%41/..", "Maren Holt wrote \"} DROP ALL { ' OR 1=1 --\\\" <a>&amp;");
+    let (namespace, text) =
+        ("o'clock\" } <x> ; --\n%41/..", "Maren Holt wrote \"} DROP ALL { ' OR 1=1 --\\\" <a>&amp;");
     let scope = ["--namespace", namespace];
     let id = store.add(text, &[&scope[..], &["--id", "a b>/%20\"", "--tag", "x' OR ''='"]].concat());
     store.json(&["entities", "rename", "Maren", "M\"aren' }", "--namespace", namespace]);

@@ -13,8 +13,17 @@ fn current_facts_come_before_dated_sources_with_no_repeats() {
         json!({"id": "echo", "content": "maren holt moved to perth", "created_at": "2024-01-01"}),
     ]);
     let block = store.text(&["context", "Where does Maren live?"]);
-    assert!(block.starts_with("## Facts\n- Maren Holt lives in Perth (since 2024-01-01)\n\n## Memories\n- [2024-01-01, "), "{block}");
-    assert!(block.ends_with("- [2020-01-01, old, outdated] Maren Holt lives in Riga.\n") && block.lines().count() == 6, "{block}");
+    assert!(
+        block.starts_with(
+            "## Facts\n- Maren Holt lives in Perth (since 2024-01-01)\n\n## Memories\n- [2024-01-01, "
+        ),
+        "{block}"
+    );
+    assert!(
+        block.ends_with("- [2020-01-01, old, outdated] Maren Holt lives in Riga.\n")
+            && block.lines().count() == 6,
+        "{block}"
+    );
 }
 
 #[test]
@@ -38,6 +47,13 @@ fn without_a_query_it_is_a_briefing() {
     store.add("The old shed was painted.", &["--at", "2020-01-01"]);
     store.add("Maren Holt joined Quillon Systems.", &[]);
     let briefing = store.text(&["context"]);
-    assert_has(&briefing, &["user likes green tea", "Never deploy on Fridays.", "## Changed lately\n- Maren Holt works for Quillon Systems"]);
+    assert_has(
+        &briefing,
+        &[
+            "user likes green tea",
+            "Never deploy on Fridays.",
+            "## Changed lately\n- Maren Holt works for Quillon Systems",
+        ],
+    );
     assert!(!briefing.contains("shed"));
 }

@@ -19,7 +19,11 @@ fn assert_survives_a_rebuild(store: &Store) {
 
 #[test]
 fn spellings_of_one_name_are_one_entity() {
-    let (store, _) = Store::with(["Åsa Öberg works at Quillon Systems Inc.", "asa oberg lives in riga", "Idris Bello joined Quillon Systems."]);
+    let (store, _) = Store::with([
+        "Åsa Öberg works at Quillon Systems Inc.",
+        "asa oberg lives in riga",
+        "Idris Bello joined Quillon Systems.",
+    ]);
     assert_eq!(store.names(), ["Idris Bello", "Quillon Systems", "Riga", "Åsa Öberg"]);
 }
 
@@ -45,7 +49,8 @@ fn an_ambiguous_name_lists_the_ids() {
 
 #[test]
 fn a_known_name_is_found_where_the_model_missed_it() {
-    let (store, ids) = Store::with(["see logs/quillonix/today for the errors", "Maren Holt works at Quillonix."]);
+    let (store, ids) =
+        Store::with(["see logs/quillonix/today for the errors", "Maren Holt works at Quillonix."]);
     assert_eq!(sorted(store.search("anything", &["--entity", "Quillonix"])), sorted(ids.to_vec()));
     assert_survives_a_rebuild(&store);
 }
@@ -59,7 +64,11 @@ fn merge_rename_retype_and_alias_keep_ids_working() {
     assert_eq!(store.json(&["entities", "retype", "Quillon Systems", "Client"])["type"], "client");
     store.json(&["entities", "alias", "Quillon Systems", "QS"]);
     store.add("Idris Bello works at QS.", &[]);
-    let facts = ["Idris Bello works_for Quillon Systems", "Rob Lund lives_in Riga", "Rob Lund works_for Quillon Systems"];
+    let facts = [
+        "Idris Bello works_for Quillon Systems",
+        "Rob Lund lives_in Riga",
+        "Rob Lund works_for Quillon Systems",
+    ];
     assert_eq!(store.facts(&[]), facts);
     assert_eq!(store.json(&["sparql", "ASK { ?c a mlx:client ; skos:altLabel 'QS' }"])["boolean"], true);
     assert_has(&store.error(1, &["entities", "rename", "Riga", "Idris Bello"]), &["entities merge"]);
@@ -68,10 +77,18 @@ fn merge_rename_retype_and_alias_keep_ids_working() {
 
 #[test]
 fn split_goes_by_alias_or_by_memory() {
-    let (store, ids) = Store::with(["Maren Holt works at Quillon Systems.", "Maren lives in Riga.", "Maren Holt studied at Ghent University."]);
+    let (store, ids) = Store::with([
+        "Maren Holt works at Quillon Systems.",
+        "Maren lives in Riga.",
+        "Maren Holt studied at Ghent University.",
+    ]);
     store.json(&["entities", "split", "Maren Holt", "Maren"]);
     store.json(&["entities", "split", "Maren Holt", "Maren Holt (the student)", "--memory", &ids[2]]);
-    let facts = ["Maren lives_in Riga", "Maren Holt works_for Quillon Systems", "Maren Holt (the student) studied_at Ghent University"];
+    let facts = [
+        "Maren lives_in Riga",
+        "Maren Holt works_for Quillon Systems",
+        "Maren Holt (the student) studied_at Ghent University",
+    ];
     assert_eq!(store.facts(&[]), facts);
     assert_survives_a_rebuild(&store);
     store.json(&["entities", "merge", "Maren", "Maren Holt"]);
@@ -101,6 +118,9 @@ fn the_config_names_the_user_and_adds_names() {
     assert_eq!(store.json(&["config", "--namespace", "other"])["me"], json!(null));
     store.json(&["config", "add-name", "Bessie", "--type", "tractor", "--alias", "big blue one"]);
     assert_eq!(store.json(&["reextract"])["updated"], 2);
-    assert_eq!(store.json(&["get-knowledge-graph", "--entity-type", "Tractor"])["nodes"][0]["name"], "Bessie");
+    assert_eq!(
+        store.json(&["get-knowledge-graph", "--entity-type", "Tractor"])["nodes"][0]["name"],
+        "Bessie"
+    );
     assert_survives_a_rebuild(&store);
 }

@@ -36,7 +36,15 @@ fn deleting_both_views_loses_nothing_and_needs_no_model() {
     store.stop();
     fs::remove_dir_all(store.path.join("views")).unwrap();
     let mut without_models = store.command(&["check"]);
-    assert!(without_models.env("HF_HOME", store.beside("no-models")).env("HF_HUB_OFFLINE", "1").output().unwrap().status.success());
+    assert!(
+        without_models
+            .env("HF_HOME", store.beside("no-models"))
+            .env("HF_HUB_OFFLINE", "1")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     assert_eq!((store.triples(&[]), answers(&store)), before);
 
     fs::remove_dir_all(store.path.join("views")).unwrap();
@@ -59,7 +67,8 @@ fn views_that_are_damaged_foreign_or_from_before_a_reboot_are_rebuilt() {
         fs::remove_dir_all(&views).unwrap();
         fs::rename(other.path.join("views"), &views).unwrap();
     };
-    let faults: [&dyn Fn(); 3] = [&|| fs::write(views.join("graph/CURRENT"), "nonsense").unwrap(), &reopened, &foreign];
+    let faults: [&dyn Fn(); 3] =
+        [&|| fs::write(views.join("graph/CURRENT"), "nonsense").unwrap(), &reopened, &foreign];
     for fault in faults {
         store.stop();
         fault();
@@ -109,12 +118,18 @@ fn a_newer_format_or_another_embedder_is_refused_with_the_remedy() {
     let store = Store::new();
     assert_eq!(store.json(&["stats"])["format_version"], 1);
     store.stop();
-    let change = |sql: &str| rusqlite::Connection::open(store.path.join("ledger.sqlite3")).unwrap().execute_batch(sql).unwrap();
+    let change = |sql: &str| {
+        rusqlite::Connection::open(store.path.join("ledger.sqlite3")).unwrap().execute_batch(sql).unwrap()
+    };
     change("UPDATE meta SET value = 'someone/else' WHERE name = 'embedder'");
     assert_has(&store.error(1, &["stats"]), &["someone/else", "open it with"]);
     change("PRAGMA user_version = 99");
     assert_has(&store.error(1, &["stats"]), &["format 99", "upgrade memlace"]);
-    fs::write(store.path.join("ledger.sqlite3"), "not a database, and long enough to be looked at".repeat(40)).unwrap();
+    fs::write(
+        store.path.join("ledger.sqlite3"),
+        "not a database, and long enough to be looked at".repeat(40),
+    )
+    .unwrap();
     assert_has(&store.error(1, &["stats"]), &["damaged"]);
     fs::remove_file(store.path.join("ledger.sqlite3")).unwrap();
     assert_has(&store.error(1, &["stats"]), &["put the ledger back"]);

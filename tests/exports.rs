@@ -28,9 +28,14 @@ fn rdflib_networkx_and_graphviz_load_the_exports() {
     for format in ["nodes-csv", "edges-csv"] {
         store.json(&["export", "--format", format, "--out", &store.beside(format)]);
     }
-    let python = std::env::var("MEMLACE_TEST_PYTHON").expect("scripts/test sets this to a Python that has rdflib and networkx");
+    let python = std::env::var("MEMLACE_TEST_PYTHON")
+        .expect("scripts/test sets this to a Python that has rdflib and networkx");
     let mut check = Command::new(python);
-    check.arg(root().join("tests/load_exports.py")).arg(store.beside("")).arg(AWKWARD_NAME).arg(root().join("docs/ontology.ttl"));
+    check
+        .arg(root().join("tests/load_exports.py"))
+        .arg(store.beside(""))
+        .arg(AWKWARD_NAME)
+        .arg(root().join("docs/ontology.ttl"));
     succeeded(check.output().unwrap());
 }
 
@@ -50,7 +55,8 @@ fn jsonl_with_history_restores_a_namespace_whole() {
 #[test]
 fn a_reader_that_leaves_early_is_no_error() {
     let store = story();
-    let mut export = store.command(&["export"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut export =
+        store.command(&["export"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(export.stdout.take());
     let output = export.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());

@@ -6,17 +6,28 @@ use crate::support::{Store, column, sorted};
 
 fn relations(store: &Store, text: &str, flags: &[&str]) -> Vec<String> {
     let found = store.json(&[&["extract-entities", text], flags].concat());
-    let words = |relation: &Value| ["subject", "predicate", "object", "status"].map(|part| relation[part].as_str().unwrap()).join(" ");
+    let words = |relation: &Value| {
+        ["subject", "predicate", "object", "status"].map(|part| relation[part].as_str().unwrap()).join(" ")
+    };
     sorted(found["relations"].as_array().unwrap().iter().map(words).collect())
 }
 
 #[test]
 fn one_at_a_time_and_a_batch_of_100_mixed_lengths_agree() {
-    let (people, places) = (["Maren Holt", "Idris Bello", "Yuki Arai", "Paulo Reis"], ["Riga", "Accra", "Kyoto", "Recife", "Perth"]);
+    let (people, places) = (
+        ["Maren Holt", "Idris Bello", "Yuki Arai", "Paulo Reis"],
+        ["Riga", "Accra", "Kyoto", "Recife", "Perth"],
+    );
     let texts: Vec<_> = (0..100)
         .map(|n| {
             let filler = "and the long meeting went on, ".repeat(n * 7 % 23 * (n % 4));
-            format!("{} lives in {}. {}{filler}until {} left Quillon Systems.", people[n % 4], places[n % 5], "It rained. ".repeat(n % 3), people[(n + 1) % 4])
+            format!(
+                "{} lives in {}. {}{filler}until {} left Quillon Systems.",
+                people[n % 4],
+                places[n % 5],
+                "It rained. ".repeat(n % 3),
+                people[(n + 1) % 4]
+            )
         })
         .collect();
     let store = Store::new();
@@ -24,13 +35,15 @@ fn one_at_a_time_and_a_batch_of_100_mixed_lengths_agree() {
     let batch = store.text(&["extract-entities", "--batch", &file]);
     assert_eq!(batch.lines().count(), 100);
     for (text, line) in texts.iter().zip(batch.lines()) {
-        let (alone, together): (_, Value) = (store.json(&["extract-entities", text]), serde_json::from_str(line).unwrap());
+        let (alone, together): (_, Value) =
+            (store.json(&["extract-entities", text]), serde_json::from_str(line).unwrap());
         assert!(alone["entities"].as_array().unwrap().len() >= 3, "{text}");
         for list in ["entities", "relations"] {
             let (alone, together) = (alone[list].as_array().unwrap(), together[list].as_array().unwrap());
             assert_eq!(alone.len(), together.len(), "{text}");
             for (mut alone, mut together) in alone.iter().cloned().zip(together.iter().cloned()) {
-                let difference = alone["confidence"].take().as_f64().unwrap() - together["confidence"].take().as_f64().unwrap();
+                let difference = alone["confidence"].take().as_f64().unwrap()
+                    - together["confidence"].take().as_f64().unwrap();
                 assert!(difference.abs() < 0.005 && alone == together, "{text}");
             }
         }
@@ -58,8 +71,14 @@ fn notes_are_read_as_people_write_them() {
         ("Idris no longer lives in Accra.", &["Idris lives_in Accra ended"]),
         ("Idris does not report to Maren.", &["Idris reports_to Maren denied"]),
         ("Quillon Systems was founded by Maren Holt.", &["Maren Holt founded Quillon Systems holds"]),
-        ("Yuki's manager, Paulo Reis, lives in Recife.", &["Paulo Reis lives_in Recife holds", "Yuki reports_to Paulo Reis holds"]),
-        ("Project Osprey uses Go, Redis and Swift.", &["Osprey uses Go holds", "Osprey uses Redis holds", "Osprey uses Swift holds"]),
+        (
+            "Yuki's manager, Paulo Reis, lives in Recife.",
+            &["Paulo Reis lives_in Recife holds", "Yuki reports_to Paulo Reis holds"],
+        ),
+        (
+            "Project Osprey uses Go, Redis and Swift.",
+            &["Osprey uses Go holds", "Osprey uses Redis holds", "Osprey uses Swift holds"],
+        ),
         ("Yuki Arai called. She lives in Kyoto.", &["Yuki Arai lives_in Kyoto holds"]),
         ("## Yuki Arai\n- lives in Kyoto", &["Yuki Arai lives_in Kyoto holds"]),
         ("Paulo Reis visited Perth.", &["Paulo Reis visited Perth holds"]),
@@ -75,7 +94,17 @@ fn notes_are_read_as_people_write_them() {
 #[test]
 fn odd_texts_are_stored_and_found() {
     let store = Store::new();
-    let texts = ["?!", "\u{200B}\u{301}", "a\0b", "🐝🐝", "# \n## \n```", &"x".repeat(9000), &"Riga, ".repeat(700), "مرحبا بالعالم", "İ ß ﬁ 1999-"];
+    let texts = [
+        "?!",
+        "\u{200B}\u{301}",
+        "a\0b",
+        "🐝🐝",
+        "# \n## \n```",
+        &"x".repeat(9000),
+        &"Riga, ".repeat(700),
+        "مرحبا بالعالم",
+        "İ ß ﬁ 1999-",
+    ];
     assert_eq!(store.import(texts.map(|text| json!({"content": text})))["imported"], texts.len());
     assert_eq!(store.json(&["search", "🐝"])["results"][0]["content"], "🐝🐝");
     assert_eq!(store.json(&["check"])["ok"], true);

@@ -10,7 +10,9 @@ use crate::support::{Store, column, sorted};
 
 fn story(lines: &[(&str, &str)]) -> Store {
     let store = Store::new();
-    store.import(lines.iter().enumerate().map(|(id, (at, text))| json!({"id": id, "created_at": at, "content": text})));
+    store.import(
+        lines.iter().enumerate().map(|(id, (at, text))| json!({"id": id, "created_at": at, "content": text})),
+    );
     store
 }
 
@@ -23,12 +25,18 @@ fn as_of_works_on_facts_paths_search_and_sparql() {
     ]);
     let then = ["--as-of", "2024-06-01"];
     let chain = |flags: &[&str]| {
-        let query = "SELECT ?name { ?p rdfs:label 'Idris Bello' ; ml:reportsTo+/rdfs:label ?name } ORDER BY ?name";
+        let query =
+            "SELECT ?name { ?p rdfs:label 'Idris Bello' ; ml:reportsTo+/rdfs:label ?name } ORDER BY ?name";
         store.text(&[&["sparql", query, "--format", "csv"], flags].concat())
     };
     assert_eq!(chain(&then), "name\r\nMaren Holt\r\nYuki Arai\r\n");
     assert_eq!(chain(&[]), "name\r\nPaulo Reis\r\nYuki Arai\r\n");
-    let paths = |flags: &[&str]| store.json(&[&["find-connections", "--from", "Idris", "--to", "Maren"], flags].concat())["paths"].as_array().unwrap().len();
+    let paths = |flags: &[&str]| {
+        store.json(&[&["find-connections", "--from", "Idris", "--to", "Maren"], flags].concat())["paths"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
     assert_eq!((paths(&then), paths(&[])), (1, 0));
     assert_eq!(store.facts(&[&["Maren"], &then[..]].concat()), ["Yuki Arai reports_to Maren Holt"]);
     assert_eq!(sorted(store.search("Who is Yuki's manager?", &then)), ["0", "1"]);
@@ -67,9 +75,15 @@ fn a_newer_value_ends_an_older_one_only_where_the_vocabulary_says_so() {
 
 #[test]
 fn a_period_starts_at_the_date_that_the_sentence_gives() {
-    let store = story(&[("2025-06-01", "Maren Holt joined Quillon Systems in March 2019."), ("2025-06-01", "Maren Holt was born in Riga.")]);
+    let store = story(&[
+        ("2025-06-01", "Maren Holt joined Quillon Systems in March 2019."),
+        ("2025-06-01", "Maren Holt was born in Riga."),
+    ]);
     let facts = store.json(&["facts"])["facts"].take();
-    assert_eq!((&facts[0]["valid_from"], &facts[1]["valid_from"]), (&json!(null), &json!("2019-03-01T00:00:00Z")));
+    assert_eq!(
+        (&facts[0]["valid_from"], &facts[1]["valid_from"]),
+        (&json!(null), &json!("2019-03-01T00:00:00Z"))
+    );
 }
 
 #[test]
@@ -79,15 +93,27 @@ fn a_fact_dated_ahead_begins_by_itself() {
     store.json(&["facts", "assert", "Maren", "lives_in", "Perth", "--at", &soon.to_string()]);
     store.triples(&[]);
     crate::support::eventually(|| memlace_engine::time::now().timestamp() > soon);
-    let homes = store.text(&["sparql", "SELECT ?name { ?p schema:homeLocation/rdfs:label ?name }", "--format", "csv"]);
+    let homes = store.text(&[
+        "sparql",
+        "SELECT ?name { ?p schema:homeLocation/rdfs:label ?name }",
+        "--format",
+        "csv",
+    ]);
     assert_eq!(homes, "name\r\nPerth\r\n");
 }
 
 #[test]
 fn the_timeline_tells_the_story_in_order() {
-    let store = story(&[("2024-01-01", "Maren Holt moved to Perth."), ("2020-01-01", "Maren Holt lives in Riga.")]);
-    assert_eq!(column(&store.json(&["timeline", "Maren"])["events"], "event"), ["said", "began", "said", "ended", "began"]);
-    assert_eq!(store.json(&["timeline", "Maren", "--since", "2023-01-01"])["events"].as_array().unwrap().len(), 3);
+    let store =
+        story(&[("2024-01-01", "Maren Holt moved to Perth."), ("2020-01-01", "Maren Holt lives in Riga.")]);
+    assert_eq!(
+        column(&store.json(&["timeline", "Maren"])["events"], "event"),
+        ["said", "began", "said", "ended", "began"]
+    );
+    assert_eq!(
+        store.json(&["timeline", "Maren", "--since", "2023-01-01"])["events"].as_array().unwrap().len(),
+        3
+    );
 }
 
 const SAYINGS: [&str; 16] = [
@@ -125,7 +151,16 @@ fn by_name(namespace: &Namespace) -> Vec<String> {
     let mut request = FactsRequest::default();
     request.all = true;
     let facts = namespace.facts(request).unwrap().into_iter();
-    sorted(facts.map(|fact| format!("{:?}", (fact.subject, fact.predicate, fact.object, fact.status, fact.valid_from, fact.valid_to))).collect())
+    sorted(
+        facts
+            .map(|fact| {
+                format!(
+                    "{:?}",
+                    (fact.subject, fact.predicate, fact.object, fact.status, fact.valid_from, fact.valid_to)
+                )
+            })
+            .collect(),
+    )
 }
 
 #[test]
@@ -133,7 +168,8 @@ fn any_order_of_the_same_dated_memories_gives_the_same_facts() {
     let folder = tempfile::tempdir().unwrap();
     let store = Memlace::open(folder.path()).unwrap();
     let sayings = prop::collection::vec((0..SAYINGS.len(), 2018..2024), 4..14);
-    let orders = sayings.prop_flat_map(|sayings| (Just(sayings.clone()), Just(sayings).prop_shuffle(), 0..SAYINGS.len()));
+    let orders = sayings
+        .prop_flat_map(|sayings| (Just(sayings.clone()), Just(sayings).prop_shuffle(), 0..SAYINGS.len()));
     let config = Config { cases: 32, failure_persistence: None, max_shrink_iters: 64, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let outcome = runner.run(&orders, |(one, another, passing)| {

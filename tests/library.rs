@@ -8,7 +8,11 @@ use memlace::{ErrorKind, ExportFormat, ImportOptions, Memlace, Reranker, Search}
 struct Prefers(&'static str);
 
 impl Reranker for Prefers {
-    fn score(&self, _: &str, passages: &[String]) -> Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>> {
+    fn score(
+        &self,
+        _: &str,
+        passages: &[String],
+    ) -> Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>> {
         if self.0.is_empty() {
             return Err("it has no preference".into());
         }
@@ -31,7 +35,10 @@ async fn the_async_api_imports_reranks_exports_and_reopens() {
         assert!(best.unwrap().memory.content.contains(colour));
     }
     let error = notes.clone().with_reranker(Arc::new(Prefers(""))).search(search).await.unwrap_err();
-    assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Model, "the reranker failed: it has no preference"));
+    assert_eq!(
+        (error.kind(), error.to_string().as_str()),
+        (ErrorKind::Model, "the reranker failed: it has no preference")
+    );
     assert_eq!(notes.get("nobody").await.unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(Memlace::open(folder.path()).await.unwrap_err().kind(), ErrorKind::StoreInUse);
 

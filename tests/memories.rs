@@ -7,7 +7,20 @@ use crate::support::{Store, column, eventually, succeeded};
 #[test]
 fn a_memory_comes_back_as_it_went_in() {
     let store = Store::new();
-    let flags = ["--tag", "b", "--tag", "a", "--at", "1741910400", "--speaker", "Noor", "--session", "s1", "--priority", "high"];
+    let flags = [
+        "--tag",
+        "b",
+        "--tag",
+        "a",
+        "--at",
+        "1741910400",
+        "--speaker",
+        "Noor",
+        "--session",
+        "s1",
+        "--priority",
+        "high",
+    ];
     let id = store.add("- I keep bees.", &flags);
     let memory = store.json(&["get", "--id", &id]);
     let expected = json!({
@@ -18,7 +31,10 @@ fn a_memory_comes_back_as_it_went_in() {
         assert_eq!(&memory[field], value, "{field}");
     }
     succeeded(store.run_with_input(&["add"], b"From standard input.\n"));
-    assert_eq!(column(&store.json(&["list"])["memories"], "content"), ["From standard input.", "- I keep bees."]);
+    assert_eq!(
+        column(&store.json(&["list"])["memories"], "content"),
+        ["From standard input.", "- I keep bees."]
+    );
 }
 
 #[test]
@@ -43,20 +59,29 @@ fn an_edit_keeps_the_id_and_the_graph_follows() {
     let store = Store::new();
     let id = store.add("Maren Holt lives in Tallinn.", &["--at", "2024-01-01", "--tag", "old"]);
     let edited = store.json(&["edit", "--id", &id, "--text", "Maren Holt lives in Riga.", "--tag", "new"]);
-    assert_eq!((&edited["id"], &edited["created_at"], &edited["tags"]), (&json!(id), &json!("2024-01-01T00:00:00Z"), &json!(["new"])));
+    assert_eq!(
+        (&edited["id"], &edited["created_at"], &edited["tags"]),
+        (&json!(id), &json!("2024-01-01T00:00:00Z"), &json!(["new"]))
+    );
     assert_eq!(store.facts(&["--all"]), ["Maren Holt lives_in Riga"]);
     assert_eq!(store.names(), ["Maren Holt", "Riga"]);
     let versions = store.json(&["history", "--id", &id]);
-    assert_eq!(column(&versions["versions"], "content"), ["Maren Holt lives in Tallinn.", "Maren Holt lives in Riga."]);
+    assert_eq!(
+        column(&versions["versions"], "content"),
+        ["Maren Holt lives in Tallinn.", "Maren Holt lives in Riga."]
+    );
     assert_eq!(store.json(&["check"])["ok"], true);
 }
 
 #[test]
 fn forgetting_goes_by_id_tag_entity_or_namespace() {
-    let (store, [first, ..]) = Store::with(["One.", "Maren Holt lives in Riga.", "Maren Holt keeps bees.", "Four."]);
+    let (store, [first, ..]) =
+        Store::with(["One.", "Maren Holt lives in Riga.", "Maren Holt keeps bees.", "Four."]);
     store.add("Five.", &["--tag", "scratch"]);
     store.add("Elsewhere.", &["--namespace", "other"]);
-    for (flags, deleted) in [(&["--id", &first][..], 1), (&["--tag", "scratch"], 1), (&["--entity", "maren"], 2), (&["--all"], 1)] {
+    for (flags, deleted) in
+        [(&["--id", &first][..], 1), (&["--tag", "scratch"], 1), (&["--entity", "maren"], 2), (&["--all"], 1)]
+    {
         assert_eq!(store.json(&[&["forget"], flags].concat())["deleted"], deleted, "{flags:?}");
     }
     assert_eq!(store.triples(&[]), [""; 0]);
@@ -77,7 +102,12 @@ fn an_expired_memory_leaves_search_graph_and_sparql() {
 #[test]
 fn import_honours_ids_namespaces_and_conflicts() {
     let store = Store::new();
-    let rows = |text: &str| [json!({"id": "a", "content": text, "mood": "calm"}), json!({"id": "a", "namespace": "own", "content": "Apart."})];
+    let rows = |text: &str| {
+        [
+            json!({"id": "a", "content": text, "mood": "calm"}),
+            json!({"id": "a", "namespace": "own", "content": "Apart."}),
+        ]
+    };
     assert_eq!(store.import(rows("First."))["imported"], 2);
     assert_eq!(store.json(&["get", "--id", "a"])["metadata"], json!({"mood": "calm"}));
     let file = store.jsonl("second.jsonl", rows("Second."));

@@ -10,7 +10,8 @@ use crate::support::{Store, assert_has, failed, succeeded};
 
 /// Answers one request as the model hub would, from the real files.
 fn serve_file(mut stream: TcpStream) {
-    let head: Vec<_> = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> =
+        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let Some(request) = head.first() else { return };
     let (model, file) = request.split(' ').nth(1).unwrap()[1..].split_once("/resolve/main/").unwrap();
     let body = std::fs::read(download_model(model).unwrap().join(file)).unwrap();
@@ -23,7 +24,12 @@ fn a_missing_model_is_named_then_downloaded_once_and_then_works_offline() {
     let store = Store::new();
     let extract = |variable: &str, value: &str| {
         let mut command = store.command(&["extract-entities", "Maren Holt lives in Riga."]);
-        command.env("HF_HOME", store.beside("models")).env("NO_PROXY", "127.0.0.1").env(variable, value).output().unwrap()
+        command
+            .env("HF_HOME", store.beside("models"))
+            .env("NO_PROXY", "127.0.0.1")
+            .env(variable, value)
+            .output()
+            .unwrap()
     };
     assert_has(&failed(1, extract("HF_HUB_OFFLINE", "1")), &[DEFAULT_NER, "Connect to the network once"]);
 
@@ -48,9 +54,20 @@ fn a_local_folder_serves_instead() {
     let shelf = store.beside("shelf");
     std::fs::create_dir(&shelf).unwrap();
     for model in [DEFAULT_NER, DEFAULT_EMBEDDER] {
-        std::os::unix::fs::symlink(download_model(model).unwrap(), Path::new(&shelf).join(model.rsplit('/').next().unwrap())).unwrap();
+        std::os::unix::fs::symlink(
+            download_model(model).unwrap(),
+            Path::new(&shelf).join(model.rsplit('/').next().unwrap()),
+        )
+        .unwrap();
     }
-    let offline = |arguments: &[&str]| store.command(arguments).env("HF_HOME", store.beside("empty")).env("HF_HUB_OFFLINE", "1").output().unwrap();
+    let offline = |arguments: &[&str]| {
+        store
+            .command(arguments)
+            .env("HF_HOME", store.beside("empty"))
+            .env("HF_HUB_OFFLINE", "1")
+            .output()
+            .unwrap()
+    };
     succeeded(offline(&["config", "set", "models", &shelf]));
     assert_has(&succeeded(offline(&["add", "Maren Holt lives in Riga."])), &["lives_in"]);
     succeeded(offline(&["config", "set", "ner", &shelf]));

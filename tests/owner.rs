@@ -11,7 +11,11 @@ fn eight_processes_adding_ten_memories_each_leave_eighty() {
     std::thread::scope(|scope| {
         for writer in 0..8 {
             let store = &store;
-            scope.spawn(move || (0..10).for_each(|note| drop(store.add(&format!("Writer {writer} met Maren Holt in room {note}."), &[]))));
+            scope.spawn(move || {
+                (0..10).for_each(|note| {
+                    drop(store.add(&format!("Writer {writer} met Maren Holt in room {note}."), &[]))
+                })
+            });
         }
     });
     assert_eq!(store.json(&["stats"])["memories"], 80);
@@ -29,7 +33,10 @@ fn racing_duplicates_and_stops_leave_one_memory_said_each_time() {
         scope.spawn(|| store.stop());
     });
     let memories = store.json(&["list"])["memories"].take();
-    assert_eq!((memories.as_array().unwrap().len(), memories[0]["said_at"].as_array().unwrap().len()), (1, 6));
+    assert_eq!(
+        (memories.as_array().unwrap().len(), memories[0]["said_at"].as_array().unwrap().len()),
+        (1, 6)
+    );
 }
 
 #[test]
@@ -63,7 +70,12 @@ fn only_a_newer_build_replaces_an_owner() {
     let first = store.owner();
     // The copy is later by its date.
     let newer = store.beside("memlace");
-    succeeded(Command::new("cp").args([MEMLACE, env!("CARGO_BIN_EXE_memlace-owner"), &store.beside("")]).output().unwrap());
+    succeeded(
+        Command::new("cp")
+            .args([MEMLACE, env!("CARGO_BIN_EXE_memlace-owner"), &store.beside("")])
+            .output()
+            .unwrap(),
+    );
     succeeded(Command::new(newer).arg("--path").arg(&store.path).arg("stats").output().unwrap());
     store.json(&["stats"]);
     let second = store.owner();

@@ -7,7 +7,12 @@ use crate::support::{Store, column};
 fn paths(store: &Store, flags: &[&str]) -> Vec<String> {
     let hop = |hop: &Value| ["from", "type", "to"].map(|part| hop[part].as_str().unwrap()).join(" ");
     let paths = store.json(&[&["find-connections"], flags].concat());
-    paths["paths"].as_array().unwrap().iter().map(|path| path.as_array().unwrap().iter().map(hop).collect::<Vec<_>>().join(", ")).collect()
+    paths["paths"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|path| path.as_array().unwrap().iter().map(hop).collect::<Vec<_>>().join(", "))
+        .collect()
 }
 
 #[test]
@@ -27,10 +32,17 @@ fn paths_come_shortest_first_with_each_edge_as_stated() {
     assert_eq!(paths(&store, &between), expected);
     assert_eq!(paths(&store, &[&between[..], &["--max-depth", "2"]].concat()), expected[..1]);
     assert_eq!(paths(&store, &["--from", "Riga", "--max-depth", "1"]).len(), 2);
-    assert_eq!(store.json(&["find-connections", "--from", "Maren", "--to", "Idris"])["paths"][0][1]["memories"], json!([ids[1]]));
+    assert_eq!(
+        store.json(&["find-connections", "--from", "Maren", "--to", "Idris"])["paths"][0][1]["memories"],
+        json!([ids[1]])
+    );
 
-    let graph = store.json(&["get-knowledge-graph", "--relationship-type", "WORKS_FOR", "--entity-type", "people"]);
-    assert_eq!((column(&graph["nodes"], "name"), column(&graph["edges"], "to")), (vec!["Idris Bello".into(), "Maren Holt".into()], vec!["Quillon Systems".into(); 2]));
+    let graph =
+        store.json(&["get-knowledge-graph", "--relationship-type", "WORKS_FOR", "--entity-type", "people"]);
+    assert_eq!(
+        (column(&graph["nodes"], "name"), column(&graph["edges"], "to")),
+        (vec!["Idris Bello".into(), "Maren Holt".into()], vec!["Quillon Systems".into(); 2])
+    );
 }
 
 #[test]
@@ -49,8 +61,13 @@ fn a_shared_sentence_joins_weakly_and_a_denial_or_a_date_joins_nothing() {
 #[test]
 fn a_hub_is_crossed_and_the_answer_stays_small() {
     let store = Store::new();
-    store.import((0..400).map(|n| json!({"content": "I work at Quillon Systems.", "speaker": format!("Clerk{n}")})));
-    assert_eq!(paths(&store, &["--from", "Clerk7", "--to", "Clerk399"]), ["Clerk7 works_for Quillon Systems, Clerk399 works_for Quillon Systems"]);
+    store.import(
+        (0..400).map(|n| json!({"content": "I work at Quillon Systems.", "speaker": format!("Clerk{n}")})),
+    );
+    assert_eq!(
+        paths(&store, &["--from", "Clerk7", "--to", "Clerk399"]),
+        ["Clerk7 works_for Quillon Systems, Clerk399 works_for Quillon Systems"]
+    );
     assert_eq!(paths(&store, &["--from", "Quillon Systems", "--to", "Clerk399"]).len(), 1);
     assert_eq!(paths(&store, &["--from", "Clerk7", "--max-depth", "6"]).len(), 20);
 }

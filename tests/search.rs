@@ -8,17 +8,27 @@ const FACTORS: [&str; 6] = ["semantic", "keyword", "entity", "path", "recency", 
 
 #[test]
 fn a_score_is_the_weighted_mean_of_six_live_factors() {
-    let (store, [_, boss, _]) = Store::with(["Idris Bello reports to Yuki Arai.", "Yuki Arai lives in Kyoto.", "The kettle is descaled monthly."]);
+    let (store, [_, boss, _]) = Store::with([
+        "Idris Bello reports to Yuki Arai.",
+        "Yuki Arai lives in Kyoto.",
+        "The kettle is descaled monthly.",
+    ]);
     store.json(&["get", "--id", &boss]);
     let reply = store.json(&["search", "Where does Idris Bello's manager live?", "--explain"]);
     let results = reply["results"].as_array().unwrap();
     for result in results {
-        let product = |factor: &&str| result["factors"][factor].as_f64().unwrap() * result["explanation"]["weights"][factor].as_f64().unwrap();
+        let product = |factor: &&str| {
+            result["factors"][factor].as_f64().unwrap()
+                * result["explanation"]["weights"][factor].as_f64().unwrap()
+        };
         assert!((FACTORS.iter().map(product).sum::<f64>() - result["score"].as_f64().unwrap()).abs() < 1e-5);
     }
     for factor in FACTORS {
         let values = || results.iter().map(|result| result["factors"][factor].as_f64().unwrap());
-        assert!(values().any(|value| value > 0.0) && values().all(|value| (0.0..=1.0).contains(&value)), "{factor}");
+        assert!(
+            values().any(|value| value > 0.0) && values().all(|value| (0.0..=1.0).contains(&value)),
+            "{factor}"
+        );
     }
     let answer = results.iter().find(|result| result["id"] == boss).unwrap();
     assert_has(&answer["explanation"]["path"].to_string(), &["Idris Bello", "Yuki Arai"]);
@@ -27,10 +37,16 @@ fn a_score_is_the_weighted_mean_of_six_live_factors() {
 #[test]
 fn the_graph_brings_in_what_words_and_meaning_miss() {
     let store = Store::new();
-    let others = ["Paulo Reis", "Noor Aziz", "Emil Strand", "Lena Vogt"].map(|name| format!("{name}'s manager has to live with the decision."));
+    let others = ["Paulo Reis", "Noor Aziz", "Emil Strand", "Lena Vogt"]
+        .map(|name| format!("{name}'s manager has to live with the decision."));
     store.import(others.map(|text| json!({"content": text})));
-    let ids = ["Idris Bello reports to Yuki Arai.", "Yuki Arai moved to Kyoto."].map(|text| store.add(text, &[]));
-    let best_two = |weights| sorted(store.search("Where does Idris Bello's manager live?", &["--top-k", "2", "--weights", weights]));
+    let ids =
+        ["Idris Bello reports to Yuki Arai.", "Yuki Arai moved to Kyoto."].map(|text| store.add(text, &[]));
+    let best_two = |weights| {
+        sorted(
+            store.search("Where does Idris Bello's manager live?", &["--top-k", "2", "--weights", weights]),
+        )
+    };
     assert_eq!(best_two("default"), sorted(ids.to_vec()));
     assert!(!best_two("default,path=0").contains(&ids[1]));
 }
@@ -38,7 +54,9 @@ fn the_graph_brings_in_what_words_and_meaning_miss() {
 #[test]
 fn filters_apply_before_the_top_k_is_cut() {
     let store = Store::new();
-    store.import((0..300).map(|n| json!({"content": format!("Blockers for launch {n}."), "created_at": "2024-01-01"})));
+    store.import(
+        (0..300).map(|n| json!({"content": format!("Blockers for launch {n}."), "created_at": "2024-01-01"})),
+    );
     store.import([
         json!({"id": "a", "content": "Idris Bello reports to Yuki Arai.", "tags": ["org"], "created_at": "2025-03-01T18:00:00Z"}),
         json!({"id": "b", "content": "Idris Bello bought a kayak.", "tags": ["fun"], "created_at": "2025-04-01"}),
@@ -54,7 +72,11 @@ fn filters_apply_before_the_top_k_is_cut() {
         (&["--where", "?entity ml:reportsTo+/rdfs:label 'Yuki Arai'"], &["a", "b"]),
         (&["--where", "?memory schema:keywords 'fun'"], &["b"]),
     ] {
-        assert_eq!(sorted(store.search("launch blockers", &[flags, &["--top-k", "3"]].concat())), expected, "{flags:?}");
+        assert_eq!(
+            sorted(store.search("launch blockers", &[flags, &["--top-k", "3"]].concat())),
+            expected,
+            "{flags:?}"
+        );
     }
     assert_eq!(store.search("launch blockers", &["--top-k", "1000"]).len(), 303);
 }
@@ -82,8 +104,13 @@ fn a_replacement_outranks_what_it_replaced_which_is_marked() {
     let home = store.add("Maren Holt lives in Riga and plays the oboe.", &["--at", "2020-01-01"]);
     let moved = store.add("Maren Holt relocated to Perth.", &["--at", "2024-01-01"]);
     for flags in [&[][..], &["--rerank"]] {
-        let results = store.json(&[&["search", "When is the deadline for the grant report?"], flags].concat())["results"].take();
-        assert_eq!((&results[0]["id"], &results[1]["id"], &results[1]["replaced_by"]), (&json!(new), &json!(old), &json!([new])));
+        let results = store
+            .json(&[&["search", "When is the deadline for the grant report?"], flags].concat())["results"]
+            .take();
+        assert_eq!(
+            (&results[0]["id"], &results[1]["id"], &results[1]["replaced_by"]),
+            (&json!(new), &json!(old), &json!([new]))
+        );
         assert_eq!(store.search("Where does Maren live?", flags)[0], moved);
     }
     assert_eq!(store.search("What was the original deadline for the grant report?", &[])[0], old);
@@ -114,8 +141,11 @@ fn questions_about_time_choose_among_equals() {
 
 #[test]
 fn popularity_saturates_and_cannot_lock_out_the_right_memory() {
-    let (store, [popular, right]) = Store::with(["The office wifi is slow.", "The office wifi password is in the blue binder."]);
-    let frequency = || store.json(&["search", "--batch", &store.jsonl("q", [json!({"query": "slow wifi"})])])["results"][0]["factors"]["frequency"].take();
+    let (store, [popular, right]) =
+        Store::with(["The office wifi is slow.", "The office wifi password is in the blue binder."]);
+    let frequency = || {
+        store.json(&["search", "--batch", &store.jsonl("q", [json!({"query": "slow wifi"})])])["results"][0]["factors"]["frequency"].take()
+    };
     assert_eq!((frequency(), frequency()), (json!(0.0), json!(0.0)));
     (0..60).for_each(|_| drop(store.json(&["get", "--id", &popular])));
     let used = frequency();
@@ -127,7 +157,8 @@ fn popularity_saturates_and_cannot_lock_out_the_right_memory() {
 
 #[test]
 fn a_minimum_score_says_when_nothing_is_relevant() {
-    let (store, [id, _]) = Store::with(["The spare key is under the blue flowerpot.", "Maren Holt lives in Riga."]);
+    let (store, [id, _]) =
+        Store::with(["The spare key is under the blue flowerpot.", "Maren Holt lives in Riga."]);
     let find = |question| store.json(&["find", question, "--min-score", "0.1"])["result"].take();
     assert_eq!(find("Where is the spare key?")["id"], id);
     assert_eq!(find("What is the boiling point of nitrogen?"), Value::Null);
@@ -136,7 +167,10 @@ fn a_minimum_score_says_when_nothing_is_relevant() {
 #[test]
 fn profiles_and_the_stores_own_weights_are_used() {
     let (store, _) = Store::with(["The kettle is descaled monthly."]);
-    let weights = |flags: &[&str]| store.json(&[&["find", "kettle", "--explain"], flags].concat())["result"]["explanation"]["weights"].take();
+    let weights = |flags: &[&str]| {
+        store.json(&[&["find", "kettle", "--explain"], flags].concat())["result"]["explanation"]["weights"]
+            .take()
+    };
     let r3 = json!({"semantic": 0.5, "keyword": 0.2, "entity": 0.15, "path": 0.0, "recency": 0.1, "frequency": 0.05});
     assert_eq!(weights(&["--weights", "r3"]), r3);
     assert_eq!(weights(&["--weights", "timeless"])["recency"], 0.0);

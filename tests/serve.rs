@@ -15,7 +15,8 @@ struct Server {
 
 impl Server {
     fn start(store: &Store) -> Self {
-        let mut process = store.command(&["serve", "--listen", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn().unwrap();
+        let mut process =
+            store.command(&["serve", "--listen", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self { endpoint: line.split_whitespace().last().unwrap().to_owned(), process }
@@ -42,10 +43,17 @@ fn the_endpoint_answers_while_commands_go_on() {
     let query = "SELECT ?name { [] schema:homeLocation/rdfs:label ?name }";
 
     let (status, json) = reply(http.get(url).query(&[("query", query)]));
-    assert_eq!((status, serde_json::from_str::<serde_json::Value>(&json).unwrap()), (200, store.json(&["sparql", query])));
-    let form = http.post(url).form(&[("query", query), ("namespace", "a b")]).header("Accept", "text/html, text/csv;q=0.9, */*;q=0.1");
+    assert_eq!(
+        (status, serde_json::from_str::<serde_json::Value>(&json).unwrap()),
+        (200, store.json(&["sparql", query]))
+    );
+    let form = http
+        .post(url)
+        .form(&[("query", query), ("namespace", "a b")])
+        .header("Accept", "text/html, text/csv;q=0.9, */*;q=0.1");
     assert_eq!(reply(form), (200, "name\r\nAccra\r\n".to_owned()));
-    let direct = |body: &'static str| http.post(url).header("Content-Type", "application/sparql-query").body(body);
+    let direct =
+        |body: &'static str| http.post(url).header("Content-Type", "application/sparql-query").body(body);
     assert_has(&reply(direct(query)).1, &["Riga"]);
 
     for (request, status) in [
@@ -68,5 +76,8 @@ fn only_a_free_loopback_address_is_served() {
     let store = Store::new();
     assert_has(&store.error(1, &["serve", "--listen", "0.0.0.0:0"]), &["127.0.0.1"]);
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    assert_has(&store.error(1, &["serve", "--listen", &taken.local_addr().unwrap().to_string()]), &["--listen"]);
+    assert_has(
+        &store.error(1, &["serve", "--listen", &taken.local_addr().unwrap().to_string()]),
+        &["--listen"],
+    );
 }

@@ -9,7 +9,10 @@ fn ask(store: &Store, pattern: &str) -> bool {
 #[test]
 fn the_graph_uses_the_documented_vocabulary() {
     let store = Store::new();
-    store.add("Maren Holt is married to Idris Bello.", &["--at", "2020-01-01", "--tag", "family", "--speaker", "Noor", "--session", "s"]);
+    store.add(
+        "Maren Holt is married to Idris Bello.",
+        &["--at", "2020-01-01", "--tag", "family", "--speaker", "Noor", "--session", "s"],
+    );
     store.add("Maren Holt was born on 17 May 1990. Maren Holt visited Peru.", &[]);
     for pattern in [
         "{ ?a schema:spouse ?b . ?b schema:spouse ?a ; a schema:Person }",
@@ -23,7 +26,12 @@ fn the_graph_uses_the_documented_vocabulary() {
         assert!(ask(&store, pattern), "{pattern}");
     }
     let ontology = std::fs::read_to_string(crate::support::root().join("docs/ontology.ttl")).unwrap();
-    let used = store.text(&["sparql", "SELECT DISTINCT ?term { { [] ?term [] } UNION { [] a ?term } }", "--format", "csv"]);
+    let used = store.text(&[
+        "sparql",
+        "SELECT DISTINCT ?term { { [] ?term [] } UNION { [] a ?term } }",
+        "--format",
+        "csv",
+    ]);
     for term in used.lines().filter_map(|iri| iri.strip_prefix("urn:memlace:vocab:")) {
         assert_has(&ontology, &[&format!("\nml:{term} ")]);
     }
@@ -55,14 +63,18 @@ fn what_would_write_call_out_or_run_away_is_refused() {
     let store = Store::new();
     store.import((0..40).map(|n| serde_json::json!({"content": format!("Note {n}.")})));
     store.json(&["config", "set", "limits.sparql_seconds", "1"]);
-    let values: String = "abcdefg".chars().map(|name| format!("VALUES ?{name} {{ 1 2 3 4 5 6 7 8 9 }} ")).collect();
+    let values: String =
+        "abcdefg".chars().map(|name| format!("VALUES ?{name} {{ 1 2 3 4 5 6 7 8 9 }} ")).collect();
     for (query, part) in [
         ("INSERT DATA { <a:b> <a:b> <a:b> }".to_owned(), "facts assert"),
         ("ASK { SERVICE <urn:example:elsewhere> { ?s ?p ?o } }".to_owned(), "never call out"),
         ("ASK { ?s nope:x ?o }".to_owned(), "line 1"),
         (format!("ASK {}{}", "{".repeat(65), "}".repeat(65)), "limits.nesting"),
         (format!("SELECT (COUNT(*) AS ?n) {{ {values} }}"), "limits.sparql_rows"),
-        ("SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?o ?p }".to_owned(), "limits.sparql_seconds"),
+        (
+            "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?o ?p }".to_owned(),
+            "limits.sparql_seconds",
+        ),
     ] {
         assert_has(&store.error(1, &["sparql", &query]), &[part]);
     }
@@ -74,9 +86,16 @@ fn what_would_write_call_out_or_run_away_is_refused() {
 #[test]
 fn results_come_in_every_format() {
     let (store, _) = Store::with(["=1+1 is what the cell said."]);
-    let (select, construct) = ("SELECT ?text { [] schema:text ?text }", "CONSTRUCT WHERE { ?m schema:text ?text }");
-    assert_eq!(store.text(&["sparql", "--file", &store.file("query.rq", select)]), "?text\n=1+1 is what the cell said.\n");
-    assert_eq!(store.text(&["sparql", select, "--format", "csv"]), "text\r\n'=1+1 is what the cell said.\r\n");
+    let (select, construct) =
+        ("SELECT ?text { [] schema:text ?text }", "CONSTRUCT WHERE { ?m schema:text ?text }");
+    assert_eq!(
+        store.text(&["sparql", "--file", &store.file("query.rq", select)]),
+        "?text\n=1+1 is what the cell said.\n"
+    );
+    assert_eq!(
+        store.text(&["sparql", select, "--format", "csv"]),
+        "text\r\n'=1+1 is what the cell said.\r\n"
+    );
     assert_has(&store.text(&["sparql", select, "--format", "xml"]), &["<literal>=1+1"]);
     assert_has(&store.text(&["sparql", construct]), &["schema:text \"=1+1"]);
     assert!(store.json(&["sparql", construct]).to_string().contains("@value"));

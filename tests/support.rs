@@ -40,7 +40,12 @@ impl Store {
 
     pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(MEMLACE);
-        command.env_remove("MEMLACE_NAMESPACE").arg("--path").arg(&self.path).args(arguments).stdin(Stdio::null());
+        command
+            .env_remove("MEMLACE_NAMESPACE")
+            .arg("--path")
+            .arg(&self.path)
+            .args(arguments)
+            .stdin(Stdio::null());
         command
     }
 
@@ -49,7 +54,13 @@ impl Store {
     }
 
     pub fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Output {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();
         child.wait_with_output().unwrap()
     }
@@ -80,7 +91,9 @@ impl Store {
     /// Facts as "subject predicate object".
     pub fn facts(&self, flags: &[&str]) -> Vec<String> {
         let facts = self.json(&[&["facts"], flags].concat());
-        let words = |fact: &Value| ["subject", "predicate", "object"].map(|part| fact[part].as_str().unwrap()).join(" ");
+        let words = |fact: &Value| {
+            ["subject", "predicate", "object"].map(|part| fact[part].as_str().unwrap()).join(" ")
+        };
         facts["facts"].as_array().unwrap().iter().map(words).collect()
     }
 
@@ -91,7 +104,12 @@ impl Store {
 
     /// The graph view's triples, sorted.
     pub fn triples(&self, flags: &[&str]) -> Vec<String> {
-        sorted(self.text(&[&["export", "--format", "ntriples"], flags].concat()).lines().map(str::to_owned).collect())
+        sorted(
+            self.text(&[&["export", "--format", "ntriples"], flags].concat())
+                .lines()
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     pub fn beside(&self, name: &str) -> String {
@@ -127,7 +145,8 @@ impl Store {
     }
 
     pub fn signal_owner(&self, signal: rustix::process::Signal) {
-        rustix::process::kill_process(rustix::process::Pid::from_raw(self.owner().unwrap()).unwrap(), signal).unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_raw(self.owner().unwrap()).unwrap(), signal)
+            .unwrap();
         eventually(|| self.owner().is_none());
     }
 }

@@ -13,8 +13,13 @@ use crate::sets::Set;
 
 /// Signals that these sets cannot teach, as they have no edits and no use. Each is a share of the
 /// weight of all the others.
-const FIXED: [(Signal, f32); 5] =
-    [(Signal::HeldThen, 0.10), (Signal::Order, 0.05), (Signal::Current, 0.02), (Signal::Age, 0.001), (Signal::Uses, 0.005)];
+const FIXED: [(Signal, f32); 5] = [
+    (Signal::HeldThen, 0.10),
+    (Signal::Order, 0.05),
+    (Signal::Current, 0.02),
+    (Signal::Age, 0.001),
+    (Signal::Uses, 0.005),
+];
 /// The least that a signal may weigh, where notes need it more than these sets show.
 const FLOORS: [(Signal, f32); 2] = [(Signal::Fact, 0.04), (Signal::Overlap, 0.03)];
 /// Keeps weights small, and spreads them over signals that say much the same.
@@ -41,17 +46,25 @@ pub fn run(folders: &[PathBuf], stores: &Path, checkout: Option<&Path>) -> Resul
         for (index, question) in set.questions.iter().enumerate() {
             let measured = measurements(&set.store, &question.namespace, &question.question)?;
             if let Some(wrong) = set.wrong_namespace(index) {
-                let disguised = crate::misses::with_names_of(&set, &question.namespace, wrong, &question.question)?;
+                let disguised =
+                    crate::misses::with_names_of(&set, &question.namespace, wrong, &question.question)?;
                 let asked = if index % 2 == 0 { &question.question } else { &disguised };
                 answerable.push((measured.evidence.to_vec(), true));
                 answerable.push((measurements(&set.store, wrong, asked)?.evidence.to_vec(), false));
             }
-            let conversation = namespaces.iter().position(|namespace| *namespace == question.namespace).filter(|_| namespaces.len() >= FOLDS);
+            let conversation = namespaces
+                .iter()
+                .position(|namespace| *namespace == question.namespace)
+                .filter(|_| namespaces.len() >= FOLDS);
             examples.push(Example {
                 set: number,
                 fold: conversation.unwrap_or(index) % FOLDS,
                 weight: 1.0 / (set.questions.len() as f32).sqrt(),
-                is_evidence: measured.candidates.iter().map(|(id, _)| question.evidence.contains(id)).collect(),
+                is_evidence: measured
+                    .candidates
+                    .iter()
+                    .map(|(id, _)| question.evidence.contains(id))
+                    .collect(),
                 candidates: measured.candidates,
                 evidence: question.evidence.clone(),
             });
@@ -60,24 +73,43 @@ pub fn run(folders: &[PathBuf], stores: &Path, checkout: Option<&Path>) -> Resul
     }
 
     let weights = fit(&examples.iter().collect::<Vec<_>>());
-    let unseen: Vec<_> = (0..FOLDS).map(|fold| fit(&examples.iter().filter(|example| example.fold != fold).collect::<Vec<_>>())).collect();
-    println!("| Set | Recall@5, fitted | held out | Recall@10, fitted | held out | Among the candidates |\n|---|---|---|---|---|---|");
+    let unseen: Vec<_> = (0..FOLDS)
+        .map(|fold| fit(&examples.iter().filter(|example| example.fold != fold).collect::<Vec<_>>()))
+        .collect();
+    println!(
+        "| Set | Recall@5, fitted | held out | Recall@10, fitted | held out | Among the candidates |\n|---|---|---|---|---|---|"
+    );
     for (number, name) in names.iter().enumerate() {
         let own: Vec<_> = examples.iter().filter(|example| example.set == number).collect();
         let mean = |k: usize, is_held_out: bool| {
-            own.iter().map(|example| recall(example, if is_held_out { &unseen[example.fold] } else { &weights }, k)).sum::<f64>() / own.len() as f64
+            own.iter()
+                .map(|example| recall(example, if is_held_out { &unseen[example.fold] } else { &weights }, k))
+                .sum::<f64>()
+                / own.len() as f64
         };
-        println!("| {name} | {:.3} | {:.3} | {:.3} | {:.3} | {:.3} |", mean(5, false), mean(5, true), mean(10, false), mean(10, true), mean(usize::MAX, false));
+        println!(
+            "| {name} | {:.3} | {:.3} | {:.3} | {:.3} | {:.3} |",
+            mean(5, false),
+            mean(5, true),
+            mean(10, false),
+            mean(10, true),
+            mean(usize::MAX, false)
+        );
     }
     let strength = match answerable.is_empty() {
         true => Fitted::shipped().strength,
-        false => regression(&answerable, STRENGTH_PENALTY).iter().map(|&weight| rounded(weight)).collect::<Vec<_>>()[..].try_into()?,
+        false => regression(&answerable, STRENGTH_PENALTY)
+            .iter()
+            .map(|&weight| rounded(weight))
+            .collect::<Vec<_>>()[..]
+            .try_into()?,
     };
     write(&weights, strength, checkout)
 }
 
 fn recall(example: &Example, weights: &[f32], k: usize) -> f64 {
-    let mut ranked: Vec<_> = example.candidates.iter().map(|(id, signals)| (dot(weights, &signals.0), id)).collect();
+    let mut ranked: Vec<_> =
+        example.candidates.iter().map(|(id, signals)| (dot(weights, &signals.0), id)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = HashSet::new();
     scores(ranked.into_iter().map(|(_, id)| id).filter(|id| seen.insert(*id)), &example.evidence, k)[0]
@@ -95,9 +127,12 @@ fn fit(examples: &[&Example]) -> Vec<f32> {
     };
     minimise(vec![0.5; SIGNALS.len()], 0.15, gradient, |weights| {
         weights.iter_mut().for_each(|weight| *weight = weight.max(0.0));
-        let free = weights.iter().sum::<f32>() - FIXED.iter().map(|(signal, _)| weights[*signal as usize]).sum::<f32>();
+        let free = weights.iter().sum::<f32>()
+            - FIXED.iter().map(|(signal, _)| weights[*signal as usize]).sum::<f32>();
         FIXED.iter().for_each(|(signal, share)| weights[*signal as usize] = share * free);
-        FLOORS.iter().for_each(|(signal, share)| weights[*signal as usize] = weights[*signal as usize].max(share * free));
+        FLOORS.iter().for_each(|(signal, share)| {
+            weights[*signal as usize] = weights[*signal as usize].max(share * free)
+        });
     })
 }
 
@@ -125,12 +160,27 @@ fn rounded(value: f32) -> f32 {
     (value * 10_000.0).round() / 10_000.0
 }
 
-fn write(weights: &[f32], strength: [f32; memlace_query::rank::EVIDENCE + 1], checkout: Option<&Path>) -> Result<()> {
-    let of_factor = |factor: &str| SIGNALS.iter().zip(weights).filter(|((.., own), _)| *own == factor).map(|(_, weight)| weight).sum::<f32>();
-    let shares = SIGNALS.iter().zip(weights).map(|((_, name, factor), weight)| ((*name).to_owned(), rounded(weight / of_factor(factor).max(f32::EPSILON))));
+fn write(
+    weights: &[f32],
+    strength: [f32; memlace_query::rank::EVIDENCE + 1],
+    checkout: Option<&Path>,
+) -> Result<()> {
+    let of_factor = |factor: &str| {
+        SIGNALS
+            .iter()
+            .zip(weights)
+            .filter(|((.., own), _)| *own == factor)
+            .map(|(_, weight)| weight)
+            .sum::<f32>()
+    };
+    let shares = SIGNALS.iter().zip(weights).map(|((_, name, factor), weight)| {
+        ((*name).to_owned(), rounded(weight / of_factor(factor).max(f32::EPSILON)))
+    });
     let fitted = serde_json::to_string_pretty(&Fitted::new(shares.collect(), strength))? + "\n";
     let total: f32 = weights.iter().sum();
-    let defaults = Weights::NAMES.map(|factor| format!("{factor}={:.2}", 100.0 * of_factor(factor) / total)).join(",") + "\n";
+    let defaults =
+        Weights::NAMES.map(|factor| format!("{factor}={:.2}", 100.0 * of_factor(factor) / total)).join(",")
+            + "\n";
     print!("\n{defaults}");
     let Some(checkout) = checkout else {
         print!("{fitted}");

@@ -3,7 +3,12 @@
 const STEPS: i32 = 400;
 
 /// Minimises a loss from `start`. `adjust` may pull the weights back into bounds after each step.
-pub fn minimise(start: Vec<f32>, rate: f32, gradient: impl Fn(&[f32]) -> Vec<f32>, adjust: impl Fn(&mut [f32])) -> Vec<f32> {
+pub fn minimise(
+    start: Vec<f32>,
+    rate: f32,
+    gradient: impl Fn(&[f32]) -> Vec<f32>,
+    adjust: impl Fn(&mut [f32]),
+) -> Vec<f32> {
     let (mut mean, mut spread) = (vec![0.0; start.len()], vec![0.0; start.len()]);
     let mut weights = start;
     for step in 1..=STEPS {
@@ -11,7 +16,8 @@ pub fn minimise(start: Vec<f32>, rate: f32, gradient: impl Fn(&[f32]) -> Vec<f32
         for (at, slope) in gradient(&weights).into_iter().enumerate() {
             mean[at] = 0.9 * mean[at] + 0.1 * slope;
             spread[at] = 0.99 * spread[at] + 0.01 * slope * slope;
-            weights[at] -= rate * (mean[at] / (1.0 - 0.9_f32.powi(step))) / ((spread[at] / (1.0 - 0.99_f32.powi(step))).sqrt() + 1e-8);
+            weights[at] -= rate * (mean[at] / (1.0 - 0.9_f32.powi(step)))
+                / ((spread[at] / (1.0 - 0.99_f32.powi(step))).sqrt() + 1e-8);
         }
         adjust(&mut weights);
     }
@@ -30,12 +36,19 @@ pub fn sigmoid(odds: f32) -> f32 {
 pub fn regression(examples: &[(Vec<f32>, bool)], penalty: f32) -> Vec<f32> {
     let size = examples.first().map_or(0, |(values, _)| values.len());
     let gradient = |weights: &[f32]| {
-        let mut gradient: Vec<_> = weights[..size].iter().map(|weight| penalty * weight).chain([0.0]).collect();
+        let mut gradient: Vec<_> =
+            weights[..size].iter().map(|weight| penalty * weight).chain([0.0]).collect();
         for (values, is_positive) in examples {
-            let error = (sigmoid(dot(weights, values) + weights[size]) - f32::from(*is_positive)) / examples.len() as f32;
-            gradient.iter_mut().zip(values.iter().chain([&1.0])).for_each(|(slope, value)| *slope += error * value);
+            let error = (sigmoid(dot(weights, values) + weights[size]) - f32::from(*is_positive))
+                / examples.len() as f32;
+            gradient
+                .iter_mut()
+                .zip(values.iter().chain([&1.0]))
+                .for_each(|(slope, value)| *slope += error * value);
         }
         gradient
     };
-    minimise(vec![0.0; size + 1], 0.3, gradient, |weights| weights[..size].iter_mut().for_each(|weight| *weight = weight.max(0.0)))
+    minimise(vec![0.0; size + 1], 0.3, gradient, |weights| {
+        weights[..size].iter_mut().for_each(|weight| *weight = weight.max(0.0))
+    })
 }

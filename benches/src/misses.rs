@@ -17,7 +17,12 @@ fn best_score(set: &Set, namespace: &str, question: &str) -> Result<f32> {
 /// matter to tell that it has no answer there.
 pub fn with_names_of(set: &Set, own: &str, wrong: &str, question: &str) -> Result<String> {
     let speakers = |namespace| {
-        set.store.with_space(namespace, |space| Ok(space.entries().filter_map(|(_, entry)| entry.memory.speaker.clone()).collect::<std::collections::BTreeSet<_>>()))
+        set.store.with_space(namespace, |space| {
+            Ok(space
+                .entries()
+                .filter_map(|(_, entry)| entry.memory.speaker.clone())
+                .collect::<std::collections::BTreeSet<_>>())
+        })
     };
     let pairs = speakers(own)?.into_iter().zip(speakers(wrong)?);
     Ok(pairs.fold(question.to_owned(), |question, (own, wrong)| question.replace(&own, &wrong)))
@@ -26,15 +31,29 @@ pub fn with_names_of(set: &Set, own: &str, wrong: &str, question: &str) -> Resul
 pub fn report(set: &Set) -> Result<()> {
     let mut scores = Vec::new();
     for (index, question) in set.questions.iter().enumerate() {
-        let wrong = set.wrong_namespace(index).ok_or("the set has one namespace, and this needs two or more")?;
+        let wrong =
+            set.wrong_namespace(index).ok_or("the set has one namespace, and this needs two or more")?;
         let disguised = with_names_of(set, &question.namespace, wrong, &question.question)?;
-        let asked = [(question.namespace.as_str(), &question.question), (wrong, &question.question), (wrong, &disguised)];
-        scores.push(asked.into_iter().map(|(namespace, text)| best_score(set, namespace, text)).collect::<Result<Vec<_>>>()?);
+        let asked = [
+            (question.namespace.as_str(), &question.question),
+            (wrong, &question.question),
+            (wrong, &disguised),
+        ];
+        scores.push(
+            asked
+                .into_iter()
+                .map(|(namespace, text)| best_score(set, namespace, text))
+                .collect::<Result<Vec<_>>>()?,
+        );
     }
-    println!("| `--min-score` | Right namespace, nothing returned | Wrong namespace, something returned | The same, with its speakers' names put in |");
+    println!(
+        "| `--min-score` | Right namespace, nothing returned | Wrong namespace, something returned | The same, with its speakers' names put in |"
+    );
     println!("|---|---|---|---|");
     for threshold in THRESHOLDS {
-        let passing = |column: usize| 100.0 * scores.iter().filter(|row| row[column] >= threshold).count() as f64 / scores.len() as f64;
+        let passing = |column: usize| {
+            100.0 * scores.iter().filter(|row| row[column] >= threshold).count() as f64 / scores.len() as f64
+        };
         println!("| {threshold} | {:.1}% | {:.1}% | {:.1}% |", 100.0 - passing(0), passing(1), passing(2));
     }
     Ok(())

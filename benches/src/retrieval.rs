@@ -9,8 +9,13 @@ use crate::Result;
 use crate::sets::Set;
 
 /// Recall, reciprocal rank and nDCG of one ranking that was cut at `k`.
-pub fn scores<'a>(ranking: impl Iterator<Item = &'a String>, evidence: &BTreeSet<String>, k: usize) -> [f64; 3] {
-    let ranks: Vec<_> = ranking.take(k).enumerate().filter(|(_, id)| evidence.contains(*id)).map(|(rank, _)| rank).collect();
+pub fn scores<'a>(
+    ranking: impl Iterator<Item = &'a String>,
+    evidence: &BTreeSet<String>,
+    k: usize,
+) -> [f64; 3] {
+    let ranks: Vec<_> =
+        ranking.take(k).enumerate().filter(|(_, id)| evidence.contains(*id)).map(|(rank, _)| rank).collect();
     let gain = |rank: usize| 1.0 / (rank as f64 + 2.0).log2();
     [
         ranks.len() as f64 / evidence.len() as f64,
@@ -22,7 +27,9 @@ pub fn scores<'a>(ranking: impl Iterator<Item = &'a String>, evidence: &BTreeSet
 pub fn report(set: &Set, k: usize, rerank: bool) -> Result<()> {
     let mut variants = vec![("default".to_owned(), "default".to_owned(), false)];
     variants.extend(rerank.then(|| ("with `--rerank`".to_owned(), "default".to_owned(), true)));
-    variants.extend(Weights::NAMES.map(|factor| (format!("without {factor}"), format!("default,{factor}=0"), false)));
+    variants.extend(
+        Weights::NAMES.map(|factor| (format!("without {factor}"), format!("default,{factor}=0"), false)),
+    );
     variants.push(("without entity and path".to_owned(), "default,entity=0,path=0".to_owned(), false));
     variants.push(("profile `r3`".to_owned(), "r3".to_owned(), false));
 
@@ -30,20 +37,30 @@ pub fn report(set: &Set, k: usize, rerank: bool) -> Result<()> {
     for (index, question) in set.questions.iter().enumerate() {
         categories.entry(&question.category).or_default().push(index);
     }
-    let headings: String = categories.iter().map(|(name, members)| format!(" {name} ({}) |", members.len())).collect();
+    let headings: String =
+        categories.iter().map(|(name, members)| format!(" {name} ({}) |", members.len())).collect();
     println!("| {} | Recall@{k} | MRR | nDCG |{headings}", set.name);
     println!("|---|---|---|---|{}", "---|".repeat(categories.len()));
     for (name, weights, rerank) in variants {
         let mut measured = Vec::new();
         for question in &set.questions {
             let mut request = Search::new(&question.question);
-            (request.top_k, request.weights, request.rerank, request.counts_as_access) = (k, Some(weights.parse()?), rerank, false);
+            (request.top_k, request.weights, request.rerank, request.counts_as_access) =
+                (k, Some(weights.parse()?), rerank, false);
             let hits = search(&set.store, &question.namespace, &request, None)?;
             measured.push(scores(hits.iter().map(|hit| &hit.memory.id), &question.evidence, k));
         }
-        let mean = |members: &[usize], metric: usize| format!(" {:.3} |", members.iter().map(|&index| measured[index][metric]).sum::<f64>() / members.len() as f64);
+        let mean = |members: &[usize], metric: usize| {
+            format!(
+                " {:.3} |",
+                members.iter().map(|&index| measured[index][metric]).sum::<f64>() / members.len() as f64
+            )
+        };
         let everyone: Vec<_> = (0..measured.len()).collect();
-        let cells: String = (0..3).map(|metric| mean(&everyone, metric)).chain(categories.values().map(|members| mean(members, 0))).collect();
+        let cells: String = (0..3)
+            .map(|metric| mean(&everyone, metric))
+            .chain(categories.values().map(|members| mean(members, 0)))
+            .collect();
         println!("| {name} |{cells}");
     }
     Ok(())

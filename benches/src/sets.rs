@@ -41,7 +41,12 @@ fn open(path: &Path) -> Result<File> {
 
 pub fn rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let lines = (1..).zip(BufReader::new(open(path)?).lines());
-    lines.map(|(number, line)| Ok(serde_json::from_str(&line?).map_err(|error| format!("{}, line {number}: {error}", path.display()))?)).collect()
+    lines
+        .map(|(number, line)| {
+            Ok(serde_json::from_str(&line?)
+                .map_err(|error| format!("{}, line {number}: {error}", path.display()))?)
+        })
+        .collect()
 }
 
 impl Set {
@@ -53,9 +58,12 @@ impl Set {
         let store = OpenStore::open(&stores.join(&name), Downloads::Fetch)?;
         let memories = open(&folder.join("memories.jsonl"))?;
         let bar = ProgressBar::new(memories.metadata()?.len());
-        let mut batches = Batches::new(BufReader::new(bar.wrap_read(memories)), store.config().limits.clone());
+        let mut batches =
+            Batches::new(BufReader::new(bar.wrap_read(memories)), store.config().limits.clone());
         while let Some(lines) = batches.read()? {
-            if let Some(error) = store.import(&default_namespace(), &lines, ImportOptions::default())?.errors.first() {
+            if let Some(error) =
+                store.import(&default_namespace(), &lines, ImportOptions::default())?.errors.first()
+            {
                 return Err(format!("{name}, {error}").into());
             }
         }
@@ -71,7 +79,12 @@ impl Set {
     }
 
     pub fn namespaces(&self) -> Vec<&str> {
-        self.questions.iter().map(|question| question.namespace.as_str()).collect::<BTreeSet<_>>().into_iter().collect()
+        self.questions
+            .iter()
+            .map(|question| question.namespace.as_str())
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// A namespace other than the question's own, if the set has one. Each gets its turn.

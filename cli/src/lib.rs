@@ -40,11 +40,11 @@ pub use memlace_engine::export::ExportFormat;
 pub use memlace_engine::import::{Conflict, ImportOptions, Imported};
 pub use memlace_engine::time::{Time, parse as parse_time};
 pub use memlace_engine::{
-    Added, Edit, EntityChange, Error, ErrorKind, ExtractedEntity, ExtractedRelation, Extraction, FactChange, Forget, Health,
-    Memory, NewMemory, Priority, Result, Setting, Source, Stats, Utterance, Version, Weights,
+    Added, Edit, EntityChange, Error, ErrorKind, ExtractedEntity, ExtractedRelation, Extraction, FactChange,
+    Forget, Health, Memory, NewMemory, Priority, Result, Setting, Source, Stats, Utterance, Version, Weights,
 };
 pub use memlace_extract::Status;
 pub use memlace_query::{
-    Connections, Context, ContextRequest, Entity, Event, Explanation, Fact, FactsRequest, GraphRequest, Hit, KnowledgeGraph,
-    Link, Reranker, Search, Sparql, SparqlAnswer,
+    Connections, Context, ContextRequest, Entity, Event, Explanation, Fact, FactsRequest, GraphRequest, Hit,
+    KnowledgeGraph, Link, Reranker, Search, Sparql, SparqlAnswer,
 };

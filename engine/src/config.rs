@@ -105,7 +105,11 @@ impl Config {
             }
             Setting::RemoveName { name } => {
                 let known = self.names.iter().position(|known| name_key(&known.name) == name_key(&name));
-                let missing = || Error::not_found(format!("{name:?} is not among the store's names; `memlace config` lists them"));
+                let missing = || {
+                    Error::not_found(format!(
+                        "{name:?} is not among the store's names; `memlace config` lists them"
+                    ))
+                };
                 self.names.remove(known.ok_or_else(missing)?);
             }
         }
@@ -118,7 +122,11 @@ impl Config {
         let number = |default: usize, allowed: std::ops::RangeInclusive<usize>| match value {
             None => Ok(default),
             Some(text) => text.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
-                Error::invalid(format!("{key} takes a whole number from {} to {}, not {text:?}", allowed.start(), allowed.end()))
+                Error::invalid(format!(
+                    "{key} takes a whole number from {} to {}, not {text:?}",
+                    allowed.start(),
+                    allowed.end()
+                ))
             }),
         };
         match (key, value) {
@@ -132,15 +140,29 @@ impl Config {
             }
             ("cache_mb", _) => self.cache_mb = number(defaults.cache_mb, 0..=1 << 24)?,
             ("idle_seconds", _) => self.idle_seconds = number(defaults.idle_seconds, 1..=1 << 30)?,
-            ("limits.memory_bytes", _) => self.limits.memory_bytes = number(defaults.limits.memory_bytes, 1..=1 << 29)?,
-            ("limits.query_bytes", _) => self.limits.query_bytes = number(defaults.limits.query_bytes, 1..=1 << 24)?,
-            ("limits.request_bytes", _) => self.limits.request_bytes = number(defaults.limits.request_bytes, 1 << 16..=1 << 30)?,
+            ("limits.memory_bytes", _) => {
+                self.limits.memory_bytes = number(defaults.limits.memory_bytes, 1..=1 << 29)?
+            }
+            ("limits.query_bytes", _) => {
+                self.limits.query_bytes = number(defaults.limits.query_bytes, 1..=1 << 24)?
+            }
+            ("limits.request_bytes", _) => {
+                self.limits.request_bytes = number(defaults.limits.request_bytes, 1 << 16..=1 << 30)?
+            }
             // The JSON parser stops at 128 levels, and a stored memory adds a few to its metadata.
             ("limits.nesting", _) => self.limits.nesting = number(defaults.limits.nesting, 1..=120)?,
             ("limits.hops", _) => self.limits.hops = number(defaults.limits.hops, 1..=64)?,
-            ("limits.sparql_seconds", _) => self.limits.sparql_seconds = number(defaults.limits.sparql_seconds, 1..=86_400)?,
-            ("limits.sparql_rows", _) => self.limits.sparql_rows = number(defaults.limits.sparql_rows, 1..=1 << 30)?,
-            _ => return Err(Error::invalid(format!("{key:?} is not a setting that can be set; `memlace config` lists them"))),
+            ("limits.sparql_seconds", _) => {
+                self.limits.sparql_seconds = number(defaults.limits.sparql_seconds, 1..=86_400)?
+            }
+            ("limits.sparql_rows", _) => {
+                self.limits.sparql_rows = number(defaults.limits.sparql_rows, 1..=1 << 30)?
+            }
+            _ => {
+                return Err(Error::invalid(format!(
+                    "{key:?} is not a setting that can be set; `memlace config` lists them"
+                )));
+            }
         }
         Ok(())
     }
@@ -154,13 +176,18 @@ fn folder(path: &str) -> Result<PathBuf> {
 }
 
 fn model_name(name: &str) -> Result<String> {
-    let is_part = |part: &str| part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let is_part = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
     match name.split_once('/') {
         // The two models that the manual names come from one publisher.
         None if ["bert-base-NER", "distilbert-NER"].contains(&name) => Ok(format!("dslim/{name}")),
         Some((publisher, model)) if is_part(publisher) && is_part(model) => Ok(name.to_owned()),
         _ => folder(name).map(|_| name.to_owned()).map_err(|_| {
-            Error::invalid(format!("{name:?} is neither a folder nor a model's name, such as dslim/bert-base-NER"))
+            Error::invalid(format!(
+                "{name:?} is neither a folder nor a model's name, such as dslim/bert-base-NER"
+            ))
         }),
     }
 }
@@ -211,7 +238,8 @@ impl Default for Limits {
 impl Limits {
     /// The error for going over the limit named `setting`.
     pub fn exceeded(problem: &str, remedy: &str, setting: &str) -> Error {
-        let message = format!("{problem}; {remedy}, or raise the limit with `memlace config set limits.{setting} N`");
+        let message =
+            format!("{problem}; {remedy}, or raise the limit with `memlace config set limits.{setting} N`");
         Error::new(ErrorKind::OverLimit, message)
     }
 
@@ -221,7 +249,8 @@ impl Limits {
             return Err(Error::invalid("the text is empty; give a memory some content"));
         }
         if text.len() > self.memory_bytes {
-            let problem = format!("the text has {} bytes, over the limit of {}", text.len(), self.memory_bytes);
+            let problem =
+                format!("the text has {} bytes, over the limit of {}", text.len(), self.memory_bytes);
             return Err(Self::exceeded(&problem, "split it", "memory_bytes"));
         }
         Ok(())
@@ -233,7 +262,8 @@ impl Limits {
             return Err(Error::invalid("the query is empty; say what to look for"));
         }
         if query.len() > self.query_bytes {
-            let problem = format!("the query has {} bytes, over the limit of {}", query.len(), self.query_bytes);
+            let problem =
+                format!("the query has {} bytes, over the limit of {}", query.len(), self.query_bytes);
             return Err(Self::exceeded(&problem, "shorten it", "query_bytes"));
         }
         Ok(())
@@ -251,7 +281,8 @@ impl Limits {
     /// Refuses `what` if it is nested too deeply.
     pub fn check_nesting(&self, what: &str, levels: usize) -> Result<()> {
         if levels > self.nesting {
-            let problem = format!("{what} is nested {levels} levels deep, over the limit of {}", self.nesting);
+            let problem =
+                format!("{what} is nested {levels} levels deep, over the limit of {}", self.nesting);
             return Err(Self::exceeded(&problem, "flatten it", "nesting"));
         }
         Ok(())

@@ -73,14 +73,32 @@ pub struct Claim {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub(crate) enum Correction {
-    Merge { entity: Named, into: Named },
+    Merge {
+        entity: Named,
+        into: Named,
+    },
     /// The spelling with this key joins no other entity.
-    Detach { key: String },
+    Detach {
+        key: String,
+    },
     /// In these memories, the spellings with these keys mean `to`.
-    Reassign { keys: Vec<String>, memories: Vec<String>, to: Named },
-    Rename { entity: Named, name: String },
-    Retype { entity: Named, to: String },
-    Alias { entity: Named, alias: String },
+    Reassign {
+        keys: Vec<String>,
+        memories: Vec<String>,
+        to: Named,
+    },
+    Rename {
+        entity: Named,
+        name: String,
+    },
+    Retype {
+        entity: Named,
+        to: String,
+    },
+    Alias {
+        entity: Named,
+        alias: String,
+    },
     Assert(Claim),
     Retract(Claim),
 }

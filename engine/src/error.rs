@@ -57,7 +57,10 @@ impl Error {
 
     #[doc(hidden)]
     pub fn output(cause: impl Display) -> Self {
-        Self::new(ErrorKind::Output, format!("cannot write the output: {cause}. Check its destination, and try again"))
+        Self::new(
+            ErrorKind::Output,
+            format!("cannot write the output: {cause}. Check its destination, and try again"),
+        )
     }
 
     /// The same error, said of one line or item.
@@ -77,7 +80,10 @@ impl Error {
     }
 
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
-        let message = format!("cannot use {}: {cause}. Check the path, its permissions and the free space", path.display());
+        let message = format!(
+            "cannot use {}: {cause}. Check the path, its permissions and the free space",
+            path.display()
+        );
         Self::new(ErrorKind::Storage, message)
     }
 

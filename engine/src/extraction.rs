@@ -72,7 +72,8 @@ pub struct ExtractedRelation {
 
 impl Extraction {
     pub(crate) fn of(text: &str, analysis: &Analysis) -> Self {
-        let mut written: Vec<_> = analysis.mentions.iter().filter(|mention| !mention.bytes.is_empty()).collect();
+        let mut written: Vec<_> =
+            analysis.mentions.iter().filter(|mention| !mention.bytes.is_empty()).collect();
         written.sort_by_key(|mention| mention.bytes.start);
         let (mut byte, mut start) = (0, 0);
         let entities = written.into_iter().filter_map(|mention| {

@@ -89,7 +89,9 @@ impl<R: BufRead> Batches<R> {
     pub fn read(&mut self) -> Result<Option<Vec<Line>>> {
         let (mut lines, mut size) = (Vec::new(), 0);
         while lines.len() < BATCH_LINES && size < BATCH_BYTES.min(self.limits.request_bytes / 8) {
-            let unreadable = |error| Error::invalid(format!("cannot read the input: {error}; check that it is a readable file"));
+            let unreadable = |error| {
+                Error::invalid(format!("cannot read the input: {error}; check that it is a readable file"))
+            };
             let Some(text) = self.line().map_err(unreadable)? else { break };
             size += text.as_ref().map_or(0, String::len);
             if !text.as_ref().is_ok_and(|text| text.trim().is_empty()) {
@@ -109,9 +111,14 @@ impl<R: BufRead> Batches<R> {
         self.lines_read += 1;
         if bytes.len() == longest && bytes.last() != Some(&b'\n') {
             self.input.skip_until(b'\n')?;
-            return Ok(Some(Err(Limits::exceeded(&format!("it is over {longest} bytes long"), "put one object on each line", "request_bytes"))));
+            return Ok(Some(Err(Limits::exceeded(
+                &format!("it is over {longest} bytes long"),
+                "put one object on each line",
+                "request_bytes",
+            ))));
         }
-        let text = String::from_utf8(bytes).map_err(|_| Error::invalid("it is not valid UTF-8; save the file as UTF-8"));
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Error::invalid("it is not valid UTF-8; save the file as UTF-8"));
         Ok(Some(text.map(|text| text.trim_start_matches('\u{FEFF}').to_owned())))
     }
 }
@@ -125,8 +132,11 @@ impl Line {
             Err(error) => {
                 let cause = error.to_string();
                 let cause = cause.split(" at line ").next().unwrap_or_default();
-                let column = if error.is_eof() { String::new() } else { format!(" at column {}", error.column()) };
-                Err(Error::invalid(format!("it is not valid JSON ({cause}{column}); put one whole object on each line")))
+                let column =
+                    if error.is_eof() { String::new() } else { format!(" at column {}", error.column()) };
+                Err(Error::invalid(format!(
+                    "it is not valid JSON ({cause}{column}); put one whole object on each line"
+                )))
             }
         }
     }
@@ -140,7 +150,9 @@ impl Line {
 /// Reads an object whose fields all have defaults. An error names the field at fault.
 pub fn from_fields<T: serde::de::DeserializeOwned>(fields: &Map<String, Value>) -> Result<T> {
     T::deserialize(fields).map_err(|error| {
-        let fails_alone = |(name, value): &(&String, &Value)| T::deserialize(&Map::from_iter([((*name).clone(), (*value).clone())])).is_err();
+        let fails_alone = |(name, value): &(&String, &Value)| {
+            T::deserialize(&Map::from_iter([((*name).clone(), (*value).clone())])).is_err()
+        };
         let field = fields.iter().find(fails_alone).map_or("a field", |(name, _)| name);
         Error::invalid(format!("`{field}` is wrong: {error}"))
     })
@@ -159,19 +171,34 @@ fn parse(line: &Line, namespace: &str, options: ImportOptions, limits: &Limits) 
         Some(_) => return Err(Error::invalid("`namespace` is not text; put it in quotes")),
     };
     check_namespace(&namespace)?;
-    let exported = |what: &str, error| Error::invalid(format!("`{what}` is not as memlace exports it ({error}); export it again"));
+    let exported = |what: &str, error| {
+        Error::invalid(format!("`{what}` is not as memlace exports it ({error}); export it again"))
+    };
     if !fields.contains_key("content") {
-        let correction = fields.remove("correction").ok_or_else(|| Error::invalid("it has no `content`; give each row its text under that name"))?;
-        return Ok(Parsed::Correction(namespace, serde_json::from_value(correction).map_err(|error| exported("correction", error))?));
+        let correction = fields
+            .remove("correction")
+            .ok_or_else(|| Error::invalid("it has no `content`; give each row its text under that name"))?;
+        return Ok(Parsed::Correction(
+            namespace,
+            serde_json::from_value(correction).map_err(|error| exported("correction", error))?,
+        ));
     }
-    let history = fields.remove("history").map(serde_json::from_value::<Vec<Version>>).transpose().map_err(|error| exported("history", error))?;
-    let history = history.into_iter().flatten().filter_map(|version| Some((version.memory, version.replaced_at?)));
+    let history = fields
+        .remove("history")
+        .map(serde_json::from_value::<Vec<Version>>)
+        .transpose()
+        .map_err(|error| exported("history", error))?;
+    let history =
+        history.into_iter().flatten().filter_map(|version| Some((version.memory, version.replaced_at?)));
     let mut memory: NewMemory = from_fields(&fields)?;
     let known = serde_json::json!(NewMemory::default());
     for (name, value) in fields.into_iter().filter(|(name, _)| known.get(name).is_none()) {
         memory.metadata.entry(name).or_insert(value);
     }
-    Ok(Parsed::Memory(Box::new(Draft { memory: memory.into_memory(&namespace, limits)?, history: history.collect() })))
+    Ok(Parsed::Memory(Box::new(Draft {
+        memory: memory.into_memory(&namespace, limits)?,
+        history: history.collect(),
+    })))
 }
 
 impl Store {

@@ -64,7 +64,8 @@ impl Memory {
 
     pub(crate) fn check(&self, limits: &Limits) -> Result<()> {
         limits.check_memory(&self.content)?;
-        let labels = [("speaker", &self.speaker), ("session", &self.session), ("client name", &self.written_by)];
+        let labels =
+            [("speaker", &self.speaker), ("session", &self.session), ("client name", &self.written_by)];
         let labels = labels.into_iter().filter_map(|(what, label)| Some((what, label.as_ref()?)));
         for (what, label) in labels.chain(self.tags.iter().map(|tag| ("tag", tag))) {
             check_label(what, label)?;
@@ -89,7 +90,10 @@ pub(crate) fn check_label(what: &str, label: &str) -> Result<()> {
         return Err(Error::invalid(format!("the {what} is empty; give it some text")));
     }
     if label.len() > LONGEST_LABEL {
-        return Err(Error::invalid(format!("the {what} has {} bytes; shorten it to {LONGEST_LABEL}", label.len())));
+        return Err(Error::invalid(format!(
+            "the {what} has {} bytes; shorten it to {LONGEST_LABEL}",
+            label.len()
+        )));
     }
     Ok(())
 }
@@ -221,12 +225,18 @@ impl From<String> for NewMemory {
 
 /// Zero days means no expiry.
 fn expiry(ttl_days: u32) -> Result<Option<Time>> {
-    let expiry = time::now().checked_add_signed(TimeDelta::days(ttl_days.into())).filter(|time| time::is_writable(*time));
-    let expiry = expiry.ok_or_else(|| Error::invalid(format!("{ttl_days} days is too long; use 0 to keep a memory for ever")))?;
+    let expiry = time::now()
+        .checked_add_signed(TimeDelta::days(ttl_days.into()))
+        .filter(|time| time::is_writable(*time));
+    let expiry = expiry.ok_or_else(|| {
+        Error::invalid(format!("{ttl_days} days is too long; use 0 to keep a memory for ever"))
+    })?;
     Ok((ttl_days > 0).then_some(expiry))
 }
 
-fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> std::result::Result<T, D::Error> {
+fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    input: D,
+) -> std::result::Result<T, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
 }
 

@@ -1,6 +1,8 @@
 //! Reading and writing points in time.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, SubsecRound, TimeDelta, Utc};
+use chrono::{
+    DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, SubsecRound, TimeDelta, Utc,
+};
 use serde::{Deserialize, Deserializer};
 
 use crate::{Error, Result};
@@ -30,18 +32,27 @@ pub fn format(time: Time) -> String {
 pub fn parse(text: &str) -> Result<Time> {
     let text = text.trim();
     if text.len() == 4 && text.parse().is_ok_and(|year| (1900..=2100).contains(&year)) {
-        return Err(Error::invalid(format!("{text:?} could be a year or Unix seconds; write a whole date, such as {text}-01-01")));
+        return Err(Error::invalid(format!(
+            "{text:?} could be a year or Unix seconds; write a whole date, such as {text}-01-01"
+        )));
     }
     let zoneless = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"];
     let time = (DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc()))
         .or_else(|| plain_date(text).map(midnight))
-        .or_else(|| zoneless.iter().find_map(|form| NaiveDateTime::parse_from_str(text, form).ok()).map(|time| time.and_utc()))
+        .or_else(|| {
+            zoneless
+                .iter()
+                .find_map(|form| NaiveDateTime::parse_from_str(text, form).ok())
+                .map(|time| time.and_utc())
+        })
         .or_else(|| {
             let seconds = text.parse::<f64>().ok().filter(|seconds| seconds.is_finite())?;
             DateTime::from_timestamp_micros((seconds * 1e6).round() as i64)
         });
     time.filter(|time| is_writable(*time)).map(|time| time.trunc_subsecs(6)).ok_or_else(|| {
-        Error::invalid(format!("{text:?} is not a time; write 2025-03-14, 2025-03-14T09:30:00Z or Unix seconds"))
+        Error::invalid(format!(
+            "{text:?} is not a time; write 2025-03-14, 2025-03-14T09:30:00Z or Unix seconds"
+        ))
     })
 }
 
@@ -61,7 +72,10 @@ pub(crate) fn is_writable(time: Time) -> bool {
     (1..=9999).contains(&time.year())
 }
 
-fn from_json<E: serde::de::Error>(value: &serde_json::Value, parse: fn(&str) -> Result<Time>) -> std::result::Result<Time, E> {
+fn from_json<E: serde::de::Error>(
+    value: &serde_json::Value,
+    parse: fn(&str) -> Result<Time>,
+) -> std::result::Result<Time, E> {
     value.as_str().map_or_else(|| parse(&value.to_string()), parse).map_err(E::custom)
 }
 
@@ -81,7 +95,9 @@ mod tests {
 
     #[test]
     fn every_form_is_read_as_utc() -> Result<()> {
-        for text in ["2025-03-14", "2025-03-14T01:00:00+01:00", "2025-03-14 00:00", "1741910400", "1741910400.0"] {
+        for text in
+            ["2025-03-14", "2025-03-14T01:00:00+01:00", "2025-03-14 00:00", "1741910400", "1741910400.0"]
+        {
             assert_eq!(format(parse(text)?), "2025-03-14T00:00:00Z");
         }
         assert_eq!(format(parse_until("2025-03-14")?), "2025-03-14T23:59:59.999999Z");

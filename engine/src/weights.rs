@@ -79,7 +79,10 @@ impl FromStr for Weights {
         let mut values = base.map_or([0.0; 6], Self::to_array);
         for part in parts.skip(usize::from(base.is_some())) {
             let setting = part.split_once('=').and_then(|(name, value)| {
-                Some((Self::NAMES.iter().position(|known| *known == name.trim())?, value.trim().parse().ok()?))
+                Some((
+                    Self::NAMES.iter().position(|known| *known == name.trim())?,
+                    value.trim().parse().ok()?,
+                ))
             });
             let (factor, value) = setting.ok_or_else(|| {
                 Error::invalid(format!(

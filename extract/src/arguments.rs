@@ -7,7 +7,9 @@ use crate::heads::relation::{LINKS, Verdict};
 use crate::mentions::{Name, Source, overlap};
 use crate::pronouns::Pronoun;
 use crate::text::Word;
-use crate::vocabulary::{DATE, NAME_TYPES, ORGANIZATION, PERSON, PREDICATES, PROJECT, Predicate, TECHNOLOGY, THING};
+use crate::vocabulary::{
+    DATE, NAME_TYPES, ORGANIZATION, PERSON, PREDICATES, PROJECT, Predicate, TECHNOLOGY, THING,
+};
 
 /// The kinds of token that the relation head tells apart.
 pub(crate) const SLOTS: i64 = 13;
@@ -89,14 +91,22 @@ pub(crate) fn type_slot(kind: &str) -> i64 {
 }
 
 /// The sentence's arguments in order: the subject that it may leave out, names, dates and pronouns.
-pub(crate) fn arguments(words: &[Word], names: Vec<Name>, dates: Vec<(Range<usize>, String)>) -> Vec<Argument> {
+pub(crate) fn arguments(
+    words: &[Word],
+    names: Vec<Name>,
+    dates: Vec<(Range<usize>, String)>,
+) -> Vec<Argument> {
     let mut found = vec![Argument { words: 0..0, referent: Referent::Pronoun(Pronoun::Unstated) }];
     // "March" in "in March" is a date, but "2020" in "Expo 2020" is part of a name.
-    let is_date = |name: &Name| dates.iter().any(|(date, _)| date.start <= name.words.start && name.words.end <= date.end);
-    let names: Vec<_> = names.into_iter().filter(|name| name.source == Source::Config || !is_date(name)).collect();
+    let is_date = |name: &Name| {
+        dates.iter().any(|(date, _)| date.start <= name.words.start && name.words.end <= date.end)
+    };
+    let names: Vec<_> =
+        names.into_iter().filter(|name| name.source == Source::Config || !is_date(name)).collect();
     let names = names.into_iter().map(|name| (name.words.clone(), Referent::Name(name)));
     let dates = dates.into_iter().map(|(words, value)| (words, Referent::Date(value)));
-    let pronouns = (0..words.len()).filter_map(|at| Some((at..at + 1, Referent::Pronoun(Pronoun::at(words, at)?))));
+    let pronouns =
+        (0..words.len()).filter_map(|at| Some((at..at + 1, Referent::Pronoun(Pronoun::at(words, at)?))));
     for (words, referent) in names.chain(dates).chain(pronouns) {
         if found.iter().all(|taken| !overlap(&taken.words, &words)) {
             found.push(Argument { words, referent });
@@ -106,7 +116,8 @@ pub(crate) fn arguments(words: &[Word], names: Vec<Name>, dates: Vec<(Range<usiz
     // In "Orrery, the company where ..." and "the Orrery company" the noun refers to nothing new.
     let names: Vec<_> = found.iter().filter_map(|argument| Some(argument.name()?.words.clone())).collect();
     found.retain(|argument| {
-        let is_near = |name: &Range<usize>| name.end + 3 > argument.words.start && name.start < argument.words.end + 1;
+        let is_near =
+            |name: &Range<usize>| name.end + 3 > argument.words.start && name.start < argument.words.end + 1;
         !matches!(argument.pronoun(), Some(Pronoun::Described(_))) || !names.iter().any(is_near)
     });
     found
@@ -117,7 +128,9 @@ pub(crate) fn allowed_links(a: &Argument, b: &Argument) -> [bool; LINKS] {
     std::array::from_fn(|link| {
         let (predicate, backwards) = (&PREDICATES[link / 2], link % 2 == 1);
         let (subject, object) = if backwards { (b, a) } else { (a, b) };
-        !(backwards && predicate.symmetric) && subject.may_be(predicate.subjects) && object.may_be(predicate.objects)
+        !(backwards && predicate.symmetric)
+            && subject.may_be(predicate.subjects)
+            && object.may_be(predicate.objects)
     })
 }
 
@@ -150,7 +163,11 @@ pub(crate) fn links(arguments: &[Argument], pairs: &[(usize, usize)], verdicts: 
         let mut ranked: Vec<_> = (0..LINKS).filter(|&link| allowed[link]).collect();
         ranked.sort_by(|&x, &y| verdict.links[y].total_cmp(&verdict.links[x]));
         let second = ranked.get(1).filter(|&&second| !exclude_each_other(ranked[0], second));
-        let chosen = ranked.first().zip(Some(LINK_THRESHOLD)).into_iter().chain(second.zip(Some(SECOND_LINK_THRESHOLD)));
+        let chosen = ranked
+            .first()
+            .zip(Some(LINK_THRESHOLD))
+            .into_iter()
+            .chain(second.zip(Some(SECOND_LINK_THRESHOLD)));
         for (&link, _) in chosen.filter(|&(&link, threshold)| verdict.links[link] >= threshold) {
             let (subject, object) = if link % 2 == 0 { (a, b) } else { (b, a) };
             let sureness = |argument: usize| arguments[argument].name().map_or(1.0, |name| name.confidence);
@@ -168,8 +185,11 @@ pub(crate) fn links(arguments: &[Argument], pairs: &[(usize, usize)], verdicts: 
 
 fn exclude_each_other(a: usize, b: usize) -> bool {
     let (a, b) = (PREDICATES[a / 2].name, PREDICATES[b / 2].name);
-    let families: [&[&str]; 3] =
-        [&["likes", "dislikes"], &["works_for", "member_of", "leads"], &["married_to", "child_of", "sibling_of"]];
+    let families: [&[&str]; 3] = [
+        &["likes", "dislikes"],
+        &["works_for", "member_of", "leads"],
+        &["married_to", "child_of", "sibling_of"],
+    ];
     a == b || families.iter().any(|family| family.contains(&a) && family.contains(&b))
 }
 

@@ -13,7 +13,11 @@ use crate::{Analysis, Document, Mention, Relation, qualifiers};
 /// Resolving "she" is a second guess on top of the link's own.
 const PRONOUN_CONFIDENCE: f32 = 0.9;
 
-pub(crate) fn assemble(document: &Document, segments: Vec<Range<usize>>, mut readings: Vec<Reading>) -> Analysis {
+pub(crate) fn assemble(
+    document: &Document,
+    segments: Vec<Range<usize>>,
+    mut readings: Vec<Reading>,
+) -> Analysis {
     complete_names(&mut readings);
     let chunks = chunks(&document.text, &sentences(&document.text));
     let mut assembly = Assembly {
@@ -42,12 +46,16 @@ fn complete_names(readings: &mut [Reading]) {
     }
     for reading in readings {
         // "Ola Berg met Ola" speaks of two people.
-        let names: Vec<_> = reading.arguments.iter().map(|argument| Some(argument.name()?.name.clone())).collect();
+        let names: Vec<_> =
+            reading.arguments.iter().map(|argument| Some(argument.name()?.name.clone())).collect();
         for (index, argument) in reading.arguments.iter_mut().enumerate() {
             if let Referent::Name(name) = &mut argument.referent
                 && (name.kind == PERSON || name.confidence < 0.8)
                 && let Some(Some(full)) = bearers.get(&name_key(&name.name))
-                && !reading.links.iter().any(|link| far_end(link, index).is_some_and(|end| names[end].as_ref() == Some(full)))
+                && !reading
+                    .links
+                    .iter()
+                    .any(|link| far_end(link, index).is_some_and(|end| names[end].as_ref() == Some(full)))
             {
                 name.name = full.clone();
                 name.kind = PERSON.to_owned();
@@ -80,7 +88,8 @@ impl Assembly<'_> {
         let range = self.analysis.sentences[sentence].clone();
         let text = &self.document.text;
         let words = words(&text[range.clone()]);
-        let previous_end = sentence.checked_sub(1).map_or(0, |previous| self.analysis.sentences[previous].end);
+        let previous_end =
+            sentence.checked_sub(1).map_or(0, |previous| self.analysis.sentences[previous].end);
         let starts_line = sentence == 0 || text[previous_end..range.start].contains('\n');
         self.topic.take_if(|topic| starts_line && !topic.spans_lines);
 
@@ -90,14 +99,27 @@ impl Assembly<'_> {
         let mut first_name = None;
         for (index, argument) in reading.arguments.iter().enumerate() {
             let bytes = match argument.words.clone().last() {
-                Some(last) => range.start + words[argument.words.start].bytes.start..range.start + words[last].bytes.end,
+                Some(last) => {
+                    range.start + words[argument.words.start].bytes.start..range.start + words[last].bytes.end
+                }
                 None => range.start..range.start,
             };
-            let place = Mention { name: String::new(), kind: String::new(), bytes, sentence, confidence: 1.0, distinctive: false };
+            let place = Mention {
+                name: String::new(),
+                kind: String::new(),
+                bytes,
+                sentence,
+                confidence: 1.0,
+                distinctive: false,
+            };
             let links = reading.links.iter().enumerate().filter(|(_, link)| far_end(link, index).is_some());
             match &argument.referent {
                 Referent::Date(value) => {
-                    named[index].push(self.add_mention(Mention { name: value.clone(), kind: DATE.to_owned(), ..place }));
+                    named[index].push(self.add_mention(Mention {
+                        name: value.clone(),
+                        kind: DATE.to_owned(),
+                        ..place
+                    }));
                 }
                 Referent::Name(name) if name.is_common_noun() && links.clone().count() == 0 => {}
                 Referent::Name(name) => {
@@ -114,7 +136,9 @@ impl Assembly<'_> {
                         kind: name.kind.clone(),
                         sentence,
                         possessor: words.get(argument.words.end).is_some_and(|word| word.is_any(&["'", "’"])),
-                        joined: words[..argument.words.start].last().is_some_and(|word| word.is_any(&["and", "&"])),
+                        joined: words[..argument.words.start]
+                            .last()
+                            .is_some_and(|word| word.is_any(&["and", "&"])),
                     };
                     first_name.get_or_insert_with(|| (argument.words.clone(), candidate.clone()));
                     self.discourse.push(candidate);
@@ -134,9 +158,17 @@ impl Assembly<'_> {
         for (number, link) in reading.links.iter().enumerate() {
             let ends = |argument: usize| referred.get(&(number, argument)).unwrap_or(&named[argument]);
             let (since, until) = qualifiers::dates(&words, &reading.arguments, link);
-            let is_guess = |argument: usize| !matches!(reading.arguments[argument].pronoun(), None | Some(Pronoun::Speaker | Pronoun::User));
-            let certainty = if is_guess(link.subject) || is_guess(link.object) { PRONOUN_CONFIDENCE } else { 1.0 };
-            for (&subject, &object) in ends(link.subject).iter().flat_map(|s| ends(link.object).iter().map(move |o| (s, o))) {
+            let is_guess = |argument: usize| {
+                !matches!(
+                    reading.arguments[argument].pronoun(),
+                    None | Some(Pronoun::Speaker | Pronoun::User)
+                )
+            };
+            let certainty =
+                if is_guess(link.subject) || is_guess(link.object) { PRONOUN_CONFIDENCE } else { 1.0 };
+            for (&subject, &object) in
+                ends(link.subject).iter().flat_map(|s| ends(link.object).iter().map(move |o| (s, o)))
+            {
                 self.add_relation(Relation {
                     subject,
                     predicate: link.predicate.clone(),
@@ -154,15 +186,26 @@ impl Assembly<'_> {
         self.update_topic(&words, reading, first_name, starts_line);
     }
 
-    fn update_topic(&mut self, words: &[Word], reading: &Reading, first_name: Option<(Range<usize>, Candidate)>, starts_line: bool) {
+    fn update_topic(
+        &mut self,
+        words: &[Word],
+        reading: &Reading,
+        first_name: Option<(Range<usize>, Candidate)>,
+        starts_line: bool,
+    ) {
         let is_heading = words.first().is_some_and(|word| word.text == "#");
-        let is_lead_in = words.iter().rev().take_while(|word| !word.is_alphanumeric()).any(|word| word.text == ":");
-        let has_speaker = reading.arguments.iter().any(|argument| matches!(argument.pronoun(), Some(Pronoun::Speaker | Pronoun::User)));
+        let is_lead_in =
+            words.iter().rev().take_while(|word| !word.is_alphanumeric()).any(|word| word.text == ":");
+        let has_speaker = reading
+            .arguments
+            .iter()
+            .any(|argument| matches!(argument.pronoun(), Some(Pronoun::Speaker | Pronoun::User)));
         let Some((place, candidate)) = first_name else {
             self.topic.take_if(|_| is_heading || is_lead_in || has_speaker);
             return;
         };
-        let is_alone = words.iter().enumerate().all(|(at, word)| place.contains(&at) || !word.is_alphanumeric());
+        let is_alone =
+            words.iter().enumerate().all(|(at, word)| place.contains(&at) || !word.is_alphanumeric());
         let is_subject = words[..place.start].iter().all(|word| !word.is_alphanumeric())
             || words[..place.start].last().is_some_and(|word| word.is_any(&[":", "met"]));
         if is_heading || is_lead_in || (is_alone && starts_line && self.topic.is_none()) {
@@ -173,9 +216,16 @@ impl Assembly<'_> {
     }
 
     /// The mentions that a pronoun at `place` stands for.
-    fn refer(&mut self, pronoun: Pronoun, types: &[&str], other: Option<&str>, place: &Mention) -> Vec<usize> {
+    fn refer(
+        &mut self,
+        pronoun: Pronoun,
+        types: &[&str],
+        other: Option<&str>,
+        place: &Mention,
+    ) -> Vec<usize> {
         let topic = self.topic.as_ref().map(|topic| &topic.candidate);
-        let topic = topic.filter(|topic| types.contains(&topic.kind.as_str()) && Some(topic.key.as_str()) != other);
+        let topic =
+            topic.filter(|topic| types.contains(&topic.kind.as_str()) && Some(topic.key.as_str()) != other);
         let name = match (pronoun, topic) {
             (Pronoun::Unstated, Some(topic)) => return vec![topic.mention],
             (Pronoun::Unstated, None) if !types.contains(&PERSON) => return Vec::new(),
@@ -185,13 +235,23 @@ impl Assembly<'_> {
                 let found = self.discourse.resolve(pronoun, types, place.sentence, other);
                 for candidate in &found {
                     self.discourse.note_gender(candidate, pronoun);
-                    self.discourse.push(Candidate { sentence: place.sentence, possessor: false, ..candidate.clone() });
+                    self.discourse.push(Candidate {
+                        sentence: place.sentence,
+                        possessor: false,
+                        ..candidate.clone()
+                    });
                 }
                 return found.iter().map(|candidate| candidate.mention).collect();
             }
         };
         let mention = Mention { name: name.to_owned(), kind: PERSON.to_owned(), ..place.clone() };
-        let mut this_sentence = self.analysis.mentions.iter().enumerate().rev().take_while(|(_, known)| known.sentence == place.sentence);
+        let mut this_sentence = self
+            .analysis
+            .mentions
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, known)| known.sentence == place.sentence);
         let known = this_sentence.find(|(_, known)| **known == mention).map(|(index, _)| index);
         vec![known.unwrap_or_else(|| self.add_mention(mention))]
     }
@@ -213,8 +273,13 @@ impl Assembly<'_> {
             ends
         };
         let new_ends = ends(&relation);
-        let mut this_sentence = relations.iter_mut().rev().take_while(|known| known.sentence == relation.sentence);
-        match this_sentence.find(|known| known.predicate == relation.predicate && known.status == relation.status && ends(known) == new_ends) {
+        let mut this_sentence =
+            relations.iter_mut().rev().take_while(|known| known.sentence == relation.sentence);
+        match this_sentence.find(|known| {
+            known.predicate == relation.predicate
+                && known.status == relation.status
+                && ends(known) == new_ends
+        }) {
             Some(known) => known.confidence = known.confidence.max(relation.confidence),
             None if new_ends[0] != new_ends[1] => relations.push(relation),
             None => {}

@@ -27,7 +27,9 @@ pub(crate) fn segments(text: &str) -> Vec<Range<usize>> {
         let words = words(&text[sentence.clone()]);
         let mut rest = words.as_slice();
         while !rest.is_empty() {
-            let pause = rest.get(..LONGEST_SEGMENT).map(|head| head.iter().rposition(|word| word.is_any(&[",", ";"])));
+            let pause = rest
+                .get(..LONGEST_SEGMENT)
+                .map(|head| head.iter().rposition(|word| word.is_any(&[",", ";"])));
             let length = match pause {
                 None => rest.len(),
                 Some(Some(pause)) if pause > LONGEST_SEGMENT / 2 => pause + 1,
@@ -73,7 +75,8 @@ impl SentenceReader<'_> {
         let mut inputs = Vec::new();
         for (index, (text, said_on)) in batch.iter().enumerate() {
             let words = &sentences[index];
-            let mut names: Vec<_> = tagged[index].iter().filter_map(|name| Name::tagged(text, words, name)).collect();
+            let mut names: Vec<_> =
+                tagged[index].iter().filter_map(|name| Name::tagged(text, words, name)).collect();
             for name in &mut names {
                 name.distinctive = self.is_distinctive(name, &words[name.words.clone()]);
             }
@@ -98,7 +101,8 @@ impl SentenceReader<'_> {
     }
 
     fn is_distinctive(&self, name: &Name, words: &[Word]) -> bool {
-        let has_rare_word = words.iter().any(|word| word.text.len() > 2 && !self.encoder.is_ordinary(word.text));
+        let has_rare_word =
+            words.iter().any(|word| word.text.len() > 2 && !self.encoder.is_ordinary(word.text));
         let is_title = words.len() > 1 && words.iter().filter(|word| word.is_capitalised()).count() > 1;
         name.confidence > 0.7 && !name.is_common_noun() && (has_rare_word || is_title)
     }
@@ -122,7 +126,9 @@ pub(crate) fn dates(text: &str, words: &[Word], said_on: NaiveDate) -> Vec<(Rang
 pub(crate) fn conll_names(labels: &Tensor) -> Result<Vec<Tagged>> {
     let words = Vec::<Vec<f32>>::try_from(labels)?;
     // Its labels line up with the head's tags; "miscellaneous" lands on a type that is then dropped.
-    let scores: Vec<[f32; TAGS]> =
-        words.iter().map(|odds| std::array::from_fn(|tag| odds.get(tag).map_or(-30.0, |p| p.max(1e-9).ln()))).collect();
+    let scores: Vec<[f32; TAGS]> = words
+        .iter()
+        .map(|odds| std::array::from_fn(|tag| odds.get(tag).map_or(-30.0, |p| p.max(1e-9).ln())))
+        .collect();
     Ok(entity::names(&scores).into_iter().filter(|name| name.kind < CONLL_TYPES).collect())
 }

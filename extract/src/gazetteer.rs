@@ -90,9 +90,9 @@ impl Gazetteer {
         let mut found = Vec::new();
         let mut start = 0;
         while start < words.len() && !self.by_key.is_empty() {
-            let longest = (start + 1..=words.len().min(start + LONGEST_NAME)).rev().find_map(|end| {
-                Some((start..end, self.spelled_by(text, &words[start..end])?))
-            });
+            let longest = (start + 1..=words.len().min(start + LONGEST_NAME))
+                .rev()
+                .find_map(|end| Some((start..end, self.spelled_by(text, &words[start..end])?)));
             start = longest.as_ref().map_or(start + 1, |(range, _)| range.end);
             found.extend(longest);
         }

@@ -47,11 +47,16 @@ impl Name {
         let range = trimmed(words, tagged.words.clone(), kind)?;
         let written = written(text, words, &range);
         let known = TECHNOLOGIES.get(written).filter(|entry| {
-            kind == TECHNOLOGY || (!entry.ambiguous && (kind != ORGANIZATION || tagged.odds[tagged.kind] < 0.95))
+            kind == TECHNOLOGY
+                || (!entry.ambiguous && (kind != ORGANIZATION || tagged.odds[tagged.kind] < 0.95))
         });
         if let Some(entry) = known {
             let listed = Self::listed(range, entry, Source::TechnologyList);
-            let confidence = if entry.ambiguous { tagged.odds[tagged.kind] } else { listed.confidence.max(tagged.odds[tagged.kind]) };
+            let confidence = if entry.ambiguous {
+                tagged.odds[tagged.kind]
+            } else {
+                listed.confidence.max(tagged.odds[tagged.kind])
+            };
             return Some(Self { confidence, ..listed });
         }
         let is_proper = [PERSON, ORGANIZATION, PLACE].contains(&kind);
@@ -114,9 +119,16 @@ fn trimmed(words: &[Word], mut range: Range<usize>, kind: &str) -> Option<Range<
 }
 
 /// Adds the listed names that the head missed. The user's own overrule the head.
-pub(crate) fn with_known_names(text: &str, words: &[Word], mut names: Vec<Name>, own: &Gazetteer) -> Vec<Name> {
+pub(crate) fn with_known_names(
+    text: &str,
+    words: &[Word],
+    mut names: Vec<Name>,
+    own: &Gazetteer,
+) -> Vec<Name> {
     for (range, entry) in TECHNOLOGIES.find(text, words) {
-        let covers = |name: &Name| range.start <= name.words.start && name.words.end <= range.end && name.words != range;
+        let covers = |name: &Name| {
+            range.start <= name.words.start && name.words.end <= range.end && name.words != range
+        };
         let is_free = names.iter().all(|name| !overlap(&name.words, &range) || covers(name));
         if is_free && !entry.ambiguous && !is_inside_identifier(words, &range) {
             names.retain(|name| !overlap(&name.words, &range));
@@ -125,7 +137,9 @@ pub(crate) fn with_known_names(text: &str, words: &[Word], mut names: Vec<Name>,
     }
     for (range, entry) in own.find(text, words) {
         let is_inside_longer = |name: &Name| {
-            name.words.start <= range.start && range.end <= name.words.end && name.words != range
+            name.words.start <= range.start
+                && range.end <= name.words.end
+                && name.words != range
                 && [PERSON, ORGANIZATION, PLACE].contains(&name.kind.as_str())
         };
         if !names.iter().any(is_inside_longer) {

@@ -41,7 +41,9 @@ impl Pronoun {
     pub fn at(words: &[Word], at: usize) -> Option<Self> {
         let is_definite = at > 0 && words[at - 1].is_any(&["the", "this"]);
         match words[at].text.to_ascii_lowercase().as_str() {
-            "company" | "firm" | "startup" | "business" | "team" | "organization" | "organisation" if is_definite => {
+            "company" | "firm" | "startup" | "business" | "team" | "organization" | "organisation"
+                if is_definite =>
+            {
                 Some(Self::Described(ORGANIZATION))
             }
             "project" | "service" | "app" | "repo" if is_definite => Some(Self::Described(PROJECT)),
@@ -96,7 +98,13 @@ impl Discourse {
 
     /// What a third-person pronoun refers to: the first fitting name of the nearest sentence that
     /// has one, since that is usually its subject. `other` is the far end of the relation.
-    pub fn resolve(&self, pronoun: Pronoun, types: &[&str], sentence: usize, other: Option<&str>) -> Vec<Candidate> {
+    pub fn resolve(
+        &self,
+        pronoun: Pronoun,
+        types: &[&str],
+        sentence: usize,
+        other: Option<&str>,
+    ) -> Vec<Candidate> {
         let fits = |candidate: &Candidate| {
             let is_kind = match pronoun {
                 Pronoun::It => candidate.kind != PERSON,
@@ -111,10 +119,13 @@ impl Discourse {
         let by_sentence = self.candidates.chunk_by(|a, b| a.sentence == b.sentence).rev();
         for names in by_sentence.take_while(|names| names[0].sentence + MEMORY_SPAN >= sentence) {
             let fitting: Vec<_> = names.iter().filter(|name| fits(name)).collect();
-            let Some(&first) = fitting.iter().find(|name| !name.possessor).or(fitting.first()) else { continue };
+            let Some(&first) = fitting.iter().find(|name| !name.possessor).or(fitting.first()) else {
+                continue;
+            };
             if pronoun != Pronoun::They {
                 // What "is written in Rust" is a project, sooner than the team that has it.
-                let project = fitting.iter().find(|name| name.kind == PROJECT && types.first() == Some(&PROJECT));
+                let project =
+                    fitting.iter().find(|name| name.kind == PROJECT && types.first() == Some(&PROJECT));
                 return vec![project.copied().unwrap_or(first).clone()];
             }
             if let Some(last) = fitting.iter().position(|name| name.joined).filter(|&last| last > 0) {

@@ -7,8 +7,8 @@ use crate::vocabulary::Predicate;
 
 /// A date beyond one of these belongs to another clause.
 const CLAUSE_BREAKS: &[&str] = &[
-    ";", "but", "who", "which", "where", "when", "while", "because", "so", "then", "before", "after", "now", "is",
-    "was", "are", "were", "has", "had", "will", "due", "said", "says", "not",
+    ";", "but", "who", "which", "where", "when", "while", "because", "so", "then", "before", "after", "now",
+    "is", "was", "are", "were", "has", "had", "will", "due", "said", "says", "not",
 ];
 const START_CUES: &[&str] = &["since", "from", "starting", "effective", "of"];
 const END_CUES: &[&str] = &["until", "till", "through", "to", "–", "-"];
@@ -26,7 +26,8 @@ pub(crate) fn dates(words: &[Word], arguments: &[Argument], link: &Link) -> (Opt
         if !date.is_date() || !belongs(words, arguments, link, index) {
             continue;
         }
-        let before = words[..date.words.start].iter().rev().find(|word| !word.is_any(&["the", "early", "late"]));
+        let before =
+            words[..date.words.start].iter().rev().find(|word| !word.is_any(&["the", "early", "late"]));
         let follows = |cues: &[&str]| before.is_some_and(|word| word.is_any(cues));
         let is_end_of = date.words.start > 1 && words[date.words.start - 2].is_any(&["end"]);
         if is_end_of && link.status == Status::Holds {
@@ -48,7 +49,9 @@ pub(crate) fn dates(words: &[Word], arguments: &[Argument], link: &Link) -> (Opt
 fn belongs(words: &[Word], arguments: &[Argument], link: &Link, date: usize) -> bool {
     let (first, last) = (link.subject.min(link.object), link.subject.max(link.object));
     let is_argument = |at: usize| arguments.iter().any(|argument| argument.words.contains(&at));
-    let gap = |from: usize, to: usize| (arguments[from].words.end..arguments[to].words.start).filter(|&at| !is_argument(at));
+    let gap = |from: usize, to: usize| {
+        (arguments[from].words.end..arguments[to].words.start).filter(|&at| !is_argument(at))
+    };
     // "And" continues a list of names, but otherwise starts a new clause.
     let is_new_clause = |at: usize| words[at].is_any(&["and"]) && !is_argument(at + 1);
     let breaks = |at: usize| words[at].is_any(CLAUSE_BREAKS) || is_new_clause(at);
@@ -57,7 +60,8 @@ fn belongs(words: &[Word], arguments: &[Argument], link: &Link, date: usize) -> 
         let is_aside = gap(last, date).any(|at| words[at].text == "," && at + 2 < start);
         return gap(last, date).count() <= FURTHEST_DATE && !is_aside && !gap(last, date).any(breaks);
     }
-    let opens_sentence = arguments[..date].iter().all(|earlier| earlier.words.is_empty() || earlier.is_date());
+    let opens_sentence =
+        arguments[..date].iter().all(|earlier| earlier.words.is_empty() || earlier.is_date());
     let is_weak = |at: usize| words[at].is_any(&["is", "was", "are", "were", "has", "had", "now", "not"]);
     (date > first || opens_sentence) && !gap(date, last).any(|at| breaks(at) && !is_weak(at))
 }
@@ -74,7 +78,10 @@ pub(crate) fn replaces(words: &[Word], link: &Link) -> bool {
     let has = |cues: &[&str]| words.iter().any(|word| word.is_any(cues));
     match link.predicate.as_str() {
         "member_of" => has(&["moved", "moves", "transferred", "transfers", "switched", "reassigned"]),
-        "leads" => (has(&["took", "taken", "takes"]) && has(&["over"])) || has(&["replaced", "replaces", "succeeded"]),
+        "leads" => {
+            (has(&["took", "taken", "takes"]) && has(&["over"]))
+                || has(&["replaced", "replaces", "succeeded"])
+        }
         _ => false,
     }
 }

@@ -66,7 +66,9 @@ pub struct Context {
 fn tokens(text: &str) -> usize {
     let cost = |word: &str| match word {
         _ if !word.is_ascii() => word.len().div_ceil(2),
-        _ if word.contains(|c: char| c.is_ascii_digit()) => word.len().div_ceil(2) + usize::from(word.contains(char::is_alphabetic)) * word.len() / 3,
+        _ if word.contains(|c: char| c.is_ascii_digit()) => {
+            word.len().div_ceil(2) + usize::from(word.contains(char::is_alphabetic)) * word.len() / 3
+        }
         _ => word.len().div_ceil(5),
     };
     words(text).iter().map(|word| cost(word.text)).sum::<usize>().max(text.len().div_ceil(4)) + 1
@@ -84,7 +86,10 @@ impl Block {
     /// Adds a line if the total then stays within `ceiling`.
     fn push(&mut self, line: &str, ceiling: usize) -> bool {
         let gap = if self.context.text.is_empty() { "" } else { "\n" };
-        let text = format!("{}- {line}\n", self.heading.map(|heading| format!("{gap}## {heading}\n")).unwrap_or_default());
+        let text = format!(
+            "{}- {line}\n",
+            self.heading.map(|heading| format!("{gap}## {heading}\n")).unwrap_or_default()
+        );
         let fits = self.context.tokens + tokens(&text) <= ceiling.min(self.budget);
         if fits {
             self.context.tokens += tokens(&text);
@@ -103,7 +108,12 @@ impl Block {
                 (_, Some(from), _) => format!(" (since {})", from.date_naive()),
                 _ => String::new(),
             };
-            let line = one_line(&format!("{} {} {}{when}", fact.subject, fact.predicate.replace('_', " "), fact.object));
+            let line = one_line(&format!(
+                "{} {} {}{when}",
+                fact.subject,
+                fact.predicate.replace('_', " "),
+                fact.object
+            ));
             if self.said.insert(line.clone()) && !self.push(&line, ceiling) {
                 break;
             }
@@ -115,13 +125,28 @@ impl Block {
         if !self.said.insert(name_key(text)) {
             return;
         }
-        let said = entry.memory.said_at.iter().rev().find(|said| **said <= now).unwrap_or(&entry.memory.created_at).date_naive();
-        let speaker = entry.memory.speaker.as_ref().filter(|name| !text.starts_with(*name)).map(|name| format!("{name}: ")).unwrap_or_default();
+        let said = entry
+            .memory
+            .said_at
+            .iter()
+            .rev()
+            .find(|said| **said <= now)
+            .unwrap_or(&entry.memory.created_at)
+            .date_naive();
+        let speaker = entry
+            .memory
+            .speaker
+            .as_ref()
+            .filter(|name| !text.starts_with(*name))
+            .map(|name| format!("{name}: "))
+            .unwrap_or_default();
         let mark = if replacements(space, slot, now).is_empty() { "" } else { ", outdated" };
         let mut line = one_line(&format!("[{said}, {}{mark}] {speaker}{text}", entry.memory.id));
         // Only the best passage is worth cutting; a later one gives way to a shorter one.
         while !self.push(&line, self.budget) {
-            let cut = line[..line.floor_char_boundary(line.len() * 4 / 5)].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).trim_end();
+            let cut = line[..line.floor_char_boundary(line.len() * 4 / 5)]
+                .trim_end_matches(|c: char| c.is_ascii_alphanumeric())
+                .trim_end();
             if !self.context.memories.is_empty() || tokens(cut) < SHORTEST_CUT || !cut.contains("] ") {
                 return;
             }
@@ -137,13 +162,27 @@ fn one_line(text: &str) -> String {
 }
 
 /// The block for a question, or without one a briefing.
-pub fn context(store: &Store, namespace: &str, request: &ContextRequest, reranker: Option<&dyn Reranker>) -> Result<Context> {
+pub fn context(
+    store: &Store,
+    namespace: &str,
+    request: &ContextRequest,
+    reranker: Option<&dyn Reranker>,
+) -> Result<Context> {
     if request.max_tokens == 0 {
         return Err(Error::invalid("the budget is 0 tokens; give a larger one"));
     }
     let asked = request.search.as_ref().map(|asked| Search { top_k: MOST_PASSAGES, ..asked.clone() });
-    let hits = asked.as_ref().map(|asked| search(store, namespace, asked, reranker.filter(|_| asked.rerank))).transpose()?.unwrap_or_default();
-    let mut block = Block { context: Context::default(), budget: request.max_tokens, heading: None, said: HashSet::new() };
+    let hits = asked
+        .as_ref()
+        .map(|asked| search(store, namespace, asked, reranker.filter(|_| asked.rerank)))
+        .transpose()?
+        .unwrap_or_default();
+    let mut block = Block {
+        context: Context::default(),
+        budget: request.max_tokens,
+        heading: None,
+        said: HashSet::new(),
+    };
     store.with_space(namespace, |space| {
         match &asked {
             Some(asked) => answer(space, asked, &hits, &mut block),
@@ -154,20 +193,30 @@ pub fn context(store: &Store, namespace: &str, request: &ContextRequest, reranke
 }
 
 fn holding(space: &Space, edges: impl IntoIterator<Item = EdgeId>, now: Time) -> impl Iterator<Item = Fact> {
-    edges.into_iter().filter_map(move |edge| Some(Fact::new(space, edge, space.graph().edge(edge).holding_at(now)?, now, None)))
+    edges.into_iter().filter_map(move |edge| {
+        Some(Fact::new(space, edge, space.graph().edge(edge).holding_at(now)?, now, None))
+    })
 }
 
 fn answer(space: &Space, asked: &Search, hits: &[Hit], block: &mut Block) {
     let Some(best) = hits.first() else { return };
     let (graph, question) = (space.graph(), Question::new(space, &asked.query, asked.as_of));
-    let hits: Vec<_> = hits.iter().filter(|hit| hit.score >= WEAKEST_PASSAGE * best.score).filter_map(|hit| Some((space.slot_of(&hit.memory.id)?, hit))).collect();
-    let stated: Vec<_> = hits.iter().take(LEADING_HITS).flat_map(|(slot, _)| space.entry(*slot).edges()).copied().collect();
-    let about: Vec<_> = question.entities.iter().flat_map(|named| graph.facts_of(named.node)).map(|(edge, _)| edge).collect();
+    let hits: Vec<_> = hits
+        .iter()
+        .filter(|hit| hit.score >= WEAKEST_PASSAGE * best.score)
+        .filter_map(|hit| Some((space.slot_of(&hit.memory.id)?, hit)))
+        .collect();
+    let stated: Vec<_> =
+        hits.iter().take(LEADING_HITS).flat_map(|(slot, _)| space.entry(*slot).edges()).copied().collect();
+    let about: Vec<_> =
+        question.entities.iter().flat_map(|named| graph.facts_of(named.node)).map(|(edge, _)| edge).collect();
     let mut edges: Vec<_> = about.iter().chain(&stated).copied().collect();
     edges.sort_by_cached_key(|edge| {
         let (subject, object) = graph.ends(*edge);
         let is_about = question.names(subject) || question.names(object);
-        let merit = 2 * u8::from(question.cues.ask_for(&graph.edge(*edge).predicate)) + u8::from(stated.contains(edge)) + u8::from(is_about);
+        let merit = 2 * u8::from(question.cues.ask_for(&graph.edge(*edge).predicate))
+            + u8::from(stated.contains(edge))
+            + u8::from(is_about);
         (Reverse(merit), graph.entity(subject).name.clone(), graph.entity(object).name.clone())
     });
     block.facts("Facts", holding(space, edges, question.now));
@@ -181,14 +230,19 @@ fn briefing(space: &Space, block: &mut Block) {
     let (graph, now) = (space.graph(), space.clock());
     let own = space.user().into_iter().flat_map(|user| graph.facts_of(user)).map(|(edge, _)| edge);
     let mut own: Vec<_> = holding(space, own, now).collect();
-    own.sort_by_cached_key(|fact| (!fact.predicate.ends_with("likes"), Reverse(fact.valid_from), fact.object.clone()));
+    own.sort_by_cached_key(|fact| {
+        (!fact.predicate.ends_with("likes"), Reverse(fact.valid_from), fact.object.clone())
+    });
     block.facts("About the user", own);
 
-    let mut entries: Vec<_> = space.entries().filter(|(slot, _)| replacements(space, *slot, now).is_empty()).collect();
+    let mut entries: Vec<_> =
+        space.entries().filter(|(slot, _)| replacements(space, *slot, now).is_empty()).collect();
     entries.sort_by_key(|(_, entry)| Reverse((entry.last_said(), entry.order())));
     let quote_all = |block: &mut Block, heading, priority, since: Time| {
         block.heading = Some(heading);
-        let wanted = entries.iter().filter(|(_, entry)| entry.memory.priority == priority && entry.last_said() >= since);
+        let wanted = entries
+            .iter()
+            .filter(|(_, entry)| entry.memory.priority == priority && entry.last_said() >= since);
         for (slot, entry) in wanted.take(MOST_PASSAGES) {
             block.quote(space, *slot, entry.text_of(entry.passages.start), now);
         }
@@ -196,10 +250,18 @@ fn briefing(space: &Space, block: &mut Block) {
     quote_all(block, "Important", Priority::High, Time::MIN_UTC);
 
     let lately = entries.first().map_or(now, |(_, entry)| entry.last_said().min(now)) - LATELY;
-    let changed = |fact: &Fact| fact.valid_to.filter(|to| *to <= now).or(fact.valid_from).filter(|time| (lately..=now).contains(time));
-    let periods = graph.facts().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
-    let recent = periods.filter(|(_, period)| !period.is_denial && period.to.or(period.from).is_some_and(|time| time >= lately));
-    let mut changes: Vec<_> = recent.map(|(edge, period)| Fact::new(space, edge, period, now, None)).filter(|fact| changed(fact).is_some()).collect();
+    let changed = |fact: &Fact| {
+        fact.valid_to.filter(|to| *to <= now).or(fact.valid_from).filter(|time| (lately..=now).contains(time))
+    };
+    let periods =
+        graph.facts().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
+    let recent = periods.filter(|(_, period)| {
+        !period.is_denial && period.to.or(period.from).is_some_and(|time| time >= lately)
+    });
+    let mut changes: Vec<_> = recent
+        .map(|(edge, period)| Fact::new(space, edge, period, now, None))
+        .filter(|fact| changed(fact).is_some())
+        .collect();
     changes.sort_by_cached_key(|fact| (Reverse(changed(fact)), fact.subject.clone(), fact.object.clone()));
     block.facts("Changed lately", changes);
     quote_all(block, "Said lately", Priority::Medium, lately);

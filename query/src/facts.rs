@@ -58,7 +58,13 @@ pub struct Fact {
 }
 
 impl Fact {
-    pub(crate) fn new(space: &Space, edge: EdgeId, period: &Period, seen_from: Time, focus: Option<Node>) -> Self {
+    pub(crate) fn new(
+        space: &Space,
+        edge: EdgeId,
+        period: &Period,
+        seen_from: Time,
+        focus: Option<Node>,
+    ) -> Self {
         let graph = space.graph();
         let (mut subject, mut object) = graph.ends(edge);
         if graph.edge(edge).is_symmetric() && focus == Some(object) {
@@ -98,16 +104,28 @@ pub fn facts(space: &Space, request: &FactsRequest) -> Result<Vec<Fact>> {
         Some(node) => graph.facts_of(node).map(|(edge, _)| edge).collect(),
         None => graph.facts().collect(),
     };
-    let periods = edges.into_iter().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
+    let periods =
+        edges.into_iter().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
     let wanted = periods.filter(|(_, period)| request.all || period.holds_at(at));
     let mut facts: Vec<_> = wanted.map(|(edge, period)| Fact::new(space, edge, period, at, focus)).collect();
-    facts.sort_by_cached_key(|fact| (fact.subject.clone(), fact.predicate.clone(), fact.valid_from, fact.object.clone(), fact.valid_to.is_none()));
+    facts.sort_by_cached_key(|fact| {
+        (
+            fact.subject.clone(),
+            fact.predicate.clone(),
+            fact.valid_from,
+            fact.object.clone(),
+            fact.valid_to.is_none(),
+        )
+    });
     Ok(facts)
 }
 
 /// Every period of the fact that a user's statement is about.
 pub fn periods_of(space: &Space, claim: &Claim) -> Vec<Fact> {
-    let periods = space.edge_of(claim).into_iter().flat_map(|edge| space.graph().edge(edge).periods.iter().map(move |period| (edge, period)));
+    let periods = space
+        .edge_of(claim)
+        .into_iter()
+        .flat_map(|edge| space.graph().edge(edge).periods.iter().map(move |period| (edge, period)));
     periods.map(|(edge, period)| Fact::new(space, edge, period, space.clock(), None)).collect()
 }
 
@@ -156,7 +174,10 @@ impl Event {
     /// When it happened.
     pub fn at(&self) -> Time {
         match self {
-            Self::Began { at, .. } | Self::Ended { at, .. } | Self::Denied { at, .. } | Self::Said { at, .. } => *at,
+            Self::Began { at, .. }
+            | Self::Ended { at, .. }
+            | Self::Denied { at, .. }
+            | Self::Said { at, .. } => *at,
         }
     }
 
@@ -173,14 +194,25 @@ impl Event {
 
 /// What was said of an entity, and how its facts changed, the earliest first.
 pub fn timeline(space: &Space, entity: &str, since: Option<Time>) -> Result<Vec<Event>> {
-    let mut entries: Vec<_> = space.graph().entity(space.find_entity(entity)?).memories.iter().map(|&slot| space.entry(slot)).collect();
+    let mut entries: Vec<_> = space
+        .graph()
+        .entity(space.find_entity(entity)?)
+        .memories
+        .iter()
+        .map(|&slot| space.entry(slot))
+        .collect();
     entries.sort_by_key(|entry| entry.order());
     let said = entries.into_iter().flat_map(|entry| {
-        entry.memory.said_at.iter().map(|&at| Event::Said { at, id: entry.memory.id.clone(), content: entry.memory.content.clone() })
+        entry.memory.said_at.iter().map(|&at| Event::Said {
+            at,
+            id: entry.memory.id.clone(),
+            content: entry.memory.content.clone(),
+        })
     });
     let mut events: Vec<_> = said.collect();
     for fact in facts(space, &FactsRequest { all: true, ..FactsRequest::about(entity) })? {
-        let first_said = fact.memories.first().and_then(|id| space.slot_of(id)).map(|slot| space.entry(slot).first_said());
+        let first_said =
+            fact.memories.first().and_then(|id| space.slot_of(id)).map(|slot| space.entry(slot).first_said());
         let at = fact.valid_from.or(first_said).unwrap_or(fact.learned_at);
         if fact.status == Status::Denied {
             events.push(Event::Denied { at, fact });

@@ -22,21 +22,32 @@ pub(crate) struct Filter<'a> {
 impl<'a> Filter<'a> {
     /// `bound` holds the IRIs that the search's graph pattern binds, if it has one.
     pub fn new(space: &'a Space, search: &'a Search, bound: Option<&[String]>) -> Result<Self> {
-        let entities = search.entities.iter().map(|name| space.find_entity(name)).collect::<Result<Vec<_>>>()?;
+        let entities =
+            search.entities.iter().map(|name| space.find_entity(name)).collect::<Result<Vec<_>>>()?;
         let kind = search.entity_type.as_deref().map(entity_type);
-        let is_known = |kind: &str| kind == DATE || NAME_TYPES.contains(&kind) || space.graph().entities().any(|(_, entity)| entity.kind == kind);
+        let is_known = |kind: &str| {
+            kind == DATE
+                || NAME_TYPES.contains(&kind)
+                || space.graph().entities().any(|(_, entity)| entity.kind == kind)
+        };
         if let Some(kind) = kind.as_ref().filter(|kind| !is_known(kind)) {
-            return Err(Error::invalid(format!("no entity has the type {kind:?}; use one of {}, {DATE}", NAME_TYPES.join(", "))));
+            return Err(Error::invalid(format!(
+                "no entity has the type {kind:?}; use one of {}, {DATE}",
+                NAME_TYPES.join(", ")
+            )));
         }
         let iris = Iris::of(space.namespace());
         let reached = bound.map(|bound| bound.iter().flat_map(|iri| iris.memories(space, iri)).collect());
         let has_time = search.since.or(search.until).or(search.as_of).is_some();
-        let is_open = entities.is_empty() && kind.is_none() && reached.is_none() && search.tags.is_empty() && !has_time;
+        let is_open =
+            entities.is_empty() && kind.is_none() && reached.is_none() && search.tags.is_empty() && !has_time;
         Ok(Self { space, search, entities, kind, reached, is_open })
     }
 
     pub fn allows(&self, slot: Slot) -> bool {
-        self.is_open || (self.reached.as_ref().is_none_or(|reached| reached.contains(&slot)) && self.fits(self.space.entry(slot)))
+        self.is_open
+            || (self.reached.as_ref().is_none_or(|reached| reached.contains(&slot))
+                && self.fits(self.space.entry(slot)))
     }
 
     /// Whether a memory had been said at the search's time, and so may lend its context to others.
@@ -46,9 +57,15 @@ impl<'a> Filter<'a> {
 
     fn fits(&self, entry: &Entry) -> bool {
         let Search { tags, since, until, as_of, .. } = self.search;
-        let is_in_time = |said| since.is_none_or(|since| since <= said) && [until, as_of].into_iter().flatten().all(|end| said <= *end);
+        let is_in_time = |said| {
+            since.is_none_or(|since| since <= said)
+                && [until, as_of].into_iter().flatten().all(|end| said <= *end)
+        };
         let has_kind = |kind: &String| match kind.as_str() {
-            DATE => entry.passages.clone().any(|passage| !self.space.passages()[passage as usize].dates.is_empty()),
+            DATE => entry
+                .passages
+                .clone()
+                .any(|passage| !self.space.passages()[passage as usize].dates.is_empty()),
             kind => entry.entities().iter().any(|&node| self.space.graph().entity(node).kind == kind),
         };
         self.entities.iter().all(|node| entry.entities().contains(node))

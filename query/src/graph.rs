@@ -107,7 +107,8 @@ impl Link {
         if edge.is_symmetric() && start == Some(to) {
             (from, to) = (to, from);
         }
-        let supports = edge.holding_at(time).into_iter().flat_map(|period| period.sources()).filter_map(Origin::slot);
+        let supports =
+            edge.holding_at(time).into_iter().flat_map(|period| period.sources()).filter_map(Origin::slot);
         let mentions = edge.mentions.iter().copied().filter(|&slot| is_said_by(space, slot, time));
         Self {
             from: graph.entity(from).name.clone(),
@@ -131,7 +132,9 @@ pub(crate) fn confidence_at(space: &Space, id: EdgeId, time: Time) -> Option<f32
     if edge.is_weak() {
         return edge.mentions.iter().any(|&slot| is_said_by(space, slot, time)).then_some(WEAK_CONFIDENCE);
     }
-    edge.holding_at(time).filter(|_| !graph.entity(graph.ends(id).1).is_date()).map(|period| period.confidence)
+    edge.holding_at(time)
+        .filter(|_| !graph.entity(graph.ends(id).1).is_date())
+        .map(|period| period.confidence)
 }
 
 /// The entity with this name or id.
@@ -144,16 +147,21 @@ pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> KnowledgeGraph 
     let (graph, now) = (space.graph(), space.clock());
     let kind = request.entity_type.as_deref().map(entity_type);
     let part = request.entity_name.as_deref().map(fold);
-    let predicate = request.relationship_type.as_ref().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_"));
+    let predicate =
+        request.relationship_type.as_ref().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_"));
     let edges_of = |node: Node| {
         graph.around(node).filter(|&(edge, _)| {
-            let is_wanted = predicate.as_ref().map_or(!graph.edge(edge).is_weak(), |predicate| *predicate == graph.edge(edge).predicate);
+            let is_wanted = predicate
+                .as_ref()
+                .map_or(!graph.edge(edge).is_weak(), |predicate| *predicate == graph.edge(edge).predicate);
             is_wanted && confidence_at(space, edge, now).is_some()
         })
     };
     let matches = graph.entities().filter(|(node, entity)| {
         kind.as_ref().is_none_or(|kind| *kind == entity.kind)
-            && part.as_ref().is_none_or(|part| entity.aliases.iter().chain([&entity.name]).any(|name| fold(name).contains(part)))
+            && part.as_ref().is_none_or(|part| {
+                entity.aliases.iter().chain([&entity.name]).any(|name| fold(name).contains(part))
+            })
             && (predicate.is_none() || edges_of(*node).next().is_some())
     });
     let mut matches: Vec<_> = matches.collect();
@@ -163,9 +171,14 @@ pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> KnowledgeGraph 
 
     let shown: HashSet<_> = matches.iter().map(|(node, _)| *node).collect();
     let leads_out = kind.is_some() || part.is_some();
-    let edges = shown.iter().flat_map(|&node| edges_of(node)).filter(|(_, far)| leads_out || shown.contains(far));
+    let edges =
+        shown.iter().flat_map(|&node| edges_of(node)).filter(|(_, far)| leads_out || shown.contains(far));
     let edges: BTreeSet<_> = edges.map(|(edge, _)| edge).collect();
     let mut edges: Vec<_> = edges.into_iter().map(|edge| Link::new(space, edge, now, None)).collect();
     edges.sort_by(|a, b| (&a.from, &a.predicate, &a.to).cmp(&(&b.from, &b.predicate, &b.to)));
-    KnowledgeGraph { nodes: matches.into_iter().map(|(node, _)| Entity::new(space, node)).collect(), edges, total_nodes }
+    KnowledgeGraph {
+        nodes: matches.into_iter().map(|(node, _)| Entity::new(space, node)).collect(),
+        edges,
+        total_nodes,
+    }
 }

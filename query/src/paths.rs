@@ -97,7 +97,9 @@ impl Walker<'_> {
         let graph = self.space.graph();
         let mut steps: Vec<_> = graph.around(node).filter_map(|(edge, to)| self.step(edge, to)).collect();
         self.edges_seen += steps.len();
-        steps.sort_by_key(|step| (step.to, graph.edge(step.edge).is_weak(), step.cost, &graph.edge(step.edge).predicate));
+        steps.sort_by_key(|step| {
+            (step.to, graph.edge(step.edge).is_weak(), step.cost, &graph.edge(step.edge).predicate)
+        });
         steps.dedup_by_key(|step| step.to);
         steps
     }
@@ -105,7 +107,9 @@ impl Walker<'_> {
     fn distances(&mut self, goal: Node, depth: usize) -> Distances {
         let mut distances = Distances { known: HashMap::from([(goal, (0, Vec::new()))]), horizon: 1 };
         let mut level = vec![goal];
-        while distances.horizon <= depth && level.iter().map(|&node| self.mentions(node)).sum::<usize>() <= WIDEST_LEVEL {
+        while distances.horizon <= depth
+            && level.iter().map(|&node| self.mentions(node)).sum::<usize>() <= WIDEST_LEVEL
+        {
             let distance = distances.horizon;
             for near in std::mem::take(&mut level) {
                 for step in self.steps(near) {
@@ -127,7 +131,9 @@ impl Walker<'_> {
         }
         let mut steps = self.steps(node);
         if steps.len() > HUB {
-            steps.sort_by_key(|step| (distances.at_least(step.to), step.cost, self.space.graph().entity(step.to).id));
+            steps.sort_by_key(|step| {
+                (distances.at_least(step.to), step.cost, self.space.graph().entity(step.to).id)
+            });
             steps.truncate(HUB);
         }
         steps
@@ -137,7 +143,8 @@ impl Walker<'_> {
     fn search(&mut self, start: Node, goal: Option<Node>, depth: usize, limit: usize) -> Vec<Vec<Step>> {
         let distances = goal.map(|goal| self.distances(goal, depth)).unwrap_or_default();
         let mut partial: Vec<Vec<Step>> = vec![Vec::new()];
-        let mut queue: BinaryHeap<Reverse<(usize, u32, Option<EntityId>, usize)>> = BinaryHeap::from([Reverse((0, 0, None, 0))]);
+        let mut queue: BinaryHeap<Reverse<(usize, u32, Option<EntityId>, usize)>> =
+            BinaryHeap::from([Reverse((0, 0, None, 0))]);
         let mut visits: HashMap<Node, usize> = HashMap::new();
         let mut found = Vec::new();
         while let Some(Reverse((_, cost, _, index))) = queue.pop().filter(|_| found.len() < limit) {
@@ -157,7 +164,12 @@ impl Walker<'_> {
             for step in self.onward(node, &distances) {
                 let hops = path.len() + 1 + distances.at_least(step.to);
                 if hops <= depth && step.to != start && path.iter().all(|earlier| earlier.to != step.to) {
-                    queue.push(Reverse((hops, cost + step.cost, Some(self.space.graph().entity(step.to).id), partial.len())));
+                    queue.push(Reverse((
+                        hops,
+                        cost + step.cost,
+                        Some(self.space.graph().entity(step.to).id),
+                        partial.len(),
+                    )));
                     partial.push([path.as_slice(), &[step]].concat());
                 }
             }
@@ -170,12 +182,19 @@ impl Walker<'_> {
 pub fn find_connections(space: &Space, limits: &Limits, request: &Connections) -> Result<Vec<Vec<Link>>> {
     let depth = request.max_depth.unwrap_or(DEFAULT_DEPTH.min(limits.hops));
     if depth > limits.hops {
-        return Err(Limits::exceeded(&format!("a depth of {depth} is over the limit of {} hops", limits.hops), "ask for fewer", "hops"));
+        return Err(Limits::exceeded(
+            &format!("a depth of {depth} is over the limit of {} hops", limits.hops),
+            "ask for fewer",
+            "hops",
+        ));
     }
     let start = space.find_entity(&request.from)?;
     let goal = request.to.as_ref().map(|name| space.find_entity(name)).transpose()?;
     if goal == Some(start) {
-        return Err(Error::invalid(format!("both names mean {}; name two entities", space.graph().entity(start).name)));
+        return Err(Error::invalid(format!(
+            "both names mean {}; name two entities",
+            space.graph().entity(start).name
+        )));
     }
     let time = request.as_of.unwrap_or(space.clock());
     let limit = request.limit.unwrap_or(if goal.is_some() { DEFAULT_PATHS } else { DEFAULT_NEIGHBOURS });

@@ -132,28 +132,48 @@ pub struct Explanation {
 /// Reads a query and passages together, and says how well each answers it.
 pub trait Reranker: Send + Sync {
     /// One score for each passage, from 0 to 1.
-    fn score(&self, query: &str, passages: &[String]) -> std::result::Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>>;
+    fn score(
+        &self,
+        query: &str,
+        passages: &[String],
+    ) -> std::result::Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>>;
 }
 
 /// The built-in reranker.
 struct CrossEncoder<'a>(&'a Store);
 
 impl Reranker for CrossEncoder<'_> {
-    fn score(&self, query: &str, passages: &[String]) -> std::result::Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>> {
+    fn score(
+        &self,
+        query: &str,
+        passages: &[String],
+    ) -> std::result::Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>> {
         let logits = self.0.models().rerank(query, passages.to_vec()).map_err(Error::from)?;
         Ok(logits.into_iter().map(|logit| 1.0 / (1.0 + (-logit / TEMPERATURE).exp())).collect())
     }
 }
 
 /// The best memories for a query. `reranker` stands in for the cross-encoder.
-pub fn search(store: &Store, namespace: &str, request: &Search, reranker: Option<&dyn Reranker>) -> Result<Vec<Hit>> {
+pub fn search(
+    store: &Store,
+    namespace: &str,
+    request: &Search,
+    reranker: Option<&dyn Reranker>,
+) -> Result<Vec<Hit>> {
     let config = store.config();
     config.limits.check_query(&request.query)?;
     if !(0.0..=1.0).contains(&request.min_score) {
-        return Err(Error::invalid(format!("the minimum score is {}; give one from 0 to 1", request.min_score)));
+        return Err(Error::invalid(format!(
+            "the minimum score is {}; give one from 0 to 1",
+            request.min_score
+        )));
     }
     let weights = request.weights.map_or_else(|| config.weights.parse(), Ok)?.normalised()?;
-    let bound = request.pattern.as_ref().map(|pattern| bound_by(store, namespace, pattern, request.as_of)).transpose()?;
+    let bound = request
+        .pattern
+        .as_ref()
+        .map(|pattern| bound_by(store, namespace, pattern, request.as_of))
+        .transpose()?;
     let cross_encoder = CrossEncoder(store);
     let reranker = reranker.or(request.rerank.then_some(&cross_encoder));
     let wanted = request.top_k.max(reranker.map_or(0, |_| RERANKED));
@@ -163,29 +183,60 @@ pub fn search(store: &Store, namespace: &str, request: &Search, reranker: Option
     let vector = if is_empty { Vec::new() } else { rank::embed(store, &request.query)? };
     let mut hits = store.with_space(namespace, |space| {
         let question = Question::new(space, &request.query, request.as_of);
-        let gathered = rank::gather(store, space, &question, vector, &Filter::new(space, request, bound.as_deref())?, wanted)?;
+        let gathered = rank::gather(
+            store,
+            space,
+            &question,
+            vector,
+            &Filter::new(space, request, bound.as_deref())?,
+            wanted,
+        )?;
         let ranked = best_of_each_text(space, gathered.factors(), weights).take(wanted);
-        Ok(ranked.map(|(passage, factors, score)| {
-            let explanation = request.explain.then(|| explain(space, &question, passage, &gathered.candidates[&passage], weights));
-            let text = reranker.map(|_| reranker_text(space, passage)).unwrap_or_default();
-            (Hit { score, factors, explanation, ..hit(space, passage, question.now) }, text)
-        }).collect::<Vec<_>>())
+        Ok(ranked
+            .map(|(passage, factors, score)| {
+                let explanation = request
+                    .explain
+                    .then(|| explain(space, &question, passage, &gathered.candidates[&passage], weights));
+                let text = reranker.map(|_| reranker_text(space, passage)).unwrap_or_default();
+                (Hit { score, factors, explanation, ..hit(space, passage, question.now) }, text)
+            })
+            .collect::<Vec<_>>())
     })?;
     if let Some(reranker) = reranker.filter(|_| !hits.is_empty()) {
         rerank(reranker, &request.query, &mut hits)?;
     }
-    let hits: Vec<_> = hits.into_iter().map(|(hit, _)| hit).filter(|hit| hit.score >= request.min_score).take(request.top_k).collect();
+    let hits: Vec<_> = hits
+        .into_iter()
+        .map(|(hit, _)| hit)
+        .filter(|hit| hit.score >= request.min_score)
+        .take(request.top_k)
+        .collect();
     if let Some(first) = hits.first().filter(|_| request.counts_as_access) {
-        store.with_space(namespace, |space| Ok(space.slot_of(&first.memory.id).map(|slot| store.note_access(space, slot))))?;
+        store.with_space(namespace, |space| {
+            Ok(space.slot_of(&first.memory.id).map(|slot| store.note_access(space, slot)))
+        })?;
     }
     Ok(hits)
 }
 
 /// The passages by score, with one for each memory and one memory for each text.
-fn best_of_each_text(space: &Space, factors: Vec<(PassageId, Weights)>, weights: Weights) -> impl Iterator<Item = (PassageId, Weights, f32)> {
+fn best_of_each_text(
+    space: &Space,
+    factors: Vec<(PassageId, Weights)>,
+    weights: Weights,
+) -> impl Iterator<Item = (PassageId, Weights, f32)> {
     let entry = |passage: PassageId| space.entry(space.passages()[passage as usize].slot);
-    let score = |factors: Weights| factors.to_array().iter().zip(weights.to_array()).map(|(factor, weight)| factor * weight).sum::<f32>().min(1.0);
-    let mut scored: Vec<_> = factors.into_iter().map(|(passage, factors)| (passage, factors, score(factors))).collect();
+    let score = |factors: Weights| {
+        factors
+            .to_array()
+            .iter()
+            .zip(weights.to_array())
+            .map(|(factor, weight)| factor * weight)
+            .sum::<f32>()
+            .min(1.0)
+    };
+    let mut scored: Vec<_> =
+        factors.into_iter().map(|(passage, factors)| (passage, factors, score(factors))).collect();
     scored.sort_by(|a, b| b.2.total_cmp(&a.2).then_with(|| entry(b.0).order().cmp(&entry(a.0).order())));
     let mut texts = HashSet::new();
     scored.into_iter().filter(move |(passage, ..)| texts.insert(entry(*passage).memory.content.trim()))
@@ -204,11 +255,19 @@ fn hit(space: &Space, passage: PassageId, now: Time) -> Hit {
     }
 }
 
-fn explain(space: &Space, question: &Question, passage: PassageId, candidate: &Candidate, weights: Weights) -> Explanation {
+fn explain(
+    space: &Space,
+    question: &Question,
+    passage: PassageId,
+    candidate: &Candidate,
+    weights: Weights,
+) -> Explanation {
     let entry = space.entry(space.passages()[passage as usize].slot);
-    let terms = question.terms.iter().map(|(term, _)| term).filter(|term| space.keywords().count(term, passage) > 0);
+    let terms =
+        question.terms.iter().map(|(term, _)| term).filter(|term| space.keywords().count(term, passage) > 0);
     let entities = question.entities.iter().filter(|named| entry.entities().contains(&named.node));
-    let signals = SIGNALS.iter().map(|&(signal, name, factor)| (format!("{factor}.{name}"), candidate.signals[signal]));
+    let signals =
+        SIGNALS.iter().map(|&(signal, name, factor)| (format!("{factor}.{name}"), candidate.signals[signal]));
     Explanation {
         weights,
         terms: terms.cloned().collect(),
@@ -223,10 +282,16 @@ fn steps(space: &Space, trail: &Trail) -> Vec<String> {
     let graph = space.graph();
     let name = |node| &graph.entity(node).name;
     let start = match trail.hit {
-        Some(hit) => format!("memory {} mentions {}", space.entry(space.passages()[hit as usize].slot).memory.id, name(trail.start)),
+        Some(hit) => format!(
+            "memory {} mentions {}",
+            space.entry(space.passages()[hit as usize].slot).memory.id,
+            name(trail.start)
+        ),
         None => format!("the question names {}", name(trail.start)),
     };
-    let facts = trail.edges.iter().map(|&edge| format!("{} {} {}", name(graph.ends(edge).0), graph.edge(edge).predicate, name(graph.ends(edge).1)));
+    let facts = trail.edges.iter().map(|&edge| {
+        format!("{} {} {}", name(graph.ends(edge).0), graph.edge(edge).predicate, name(graph.ends(edge).1))
+    });
     [start].into_iter().chain(facts).collect()
 }
 
@@ -234,14 +299,24 @@ fn steps(space: &Space, trail: &Trail) -> Vec<String> {
 fn reranker_text(space: &Space, passage: PassageId) -> String {
     let slot = space.passages()[passage as usize].slot;
     let [before, _] = space.turns_around(slot, 1);
-    let before = before.first().map(|&turn| space.entry(turn)).map(|turn| turn.text_of(turn.passages.end.saturating_sub(1)));
-    before.into_iter().map(str::to_owned).chain([space.entry(slot).text_with_headings(passage)]).collect::<Vec<_>>().join("\n")
+    let before = before
+        .first()
+        .map(|&turn| space.entry(turn))
+        .map(|turn| turn.text_of(turn.passages.end.saturating_sub(1)));
+    before
+        .into_iter()
+        .map(str::to_owned)
+        .chain([space.entry(slot).text_with_headings(passage)])
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn rerank(reranker: &dyn Reranker, query: &str, hits: &mut [(Hit, String)]) -> Result<()> {
     let failed = |cause: String| Error::new(ErrorKind::Model, format!("the reranker failed: {cause}"));
     let texts: Vec<_> = hits.iter_mut().map(|(_, text)| std::mem::take(text)).collect();
-    let scores = reranker.score(query, &texts).map_err(|error| error.downcast().map_or_else(|other| failed(other.to_string()), |ours| *ours))?;
+    let scores = reranker
+        .score(query, &texts)
+        .map_err(|error| error.downcast().map_or_else(|other| failed(other.to_string()), |ours| *ours))?;
     if scores.len() != hits.len() || !scores.iter().all(|score| (0.0..=1.0).contains(score)) {
         return Err(failed(format!("it must give each of {} passages one score from 0 to 1", hits.len())));
     }

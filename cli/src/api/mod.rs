@@ -61,7 +61,11 @@ impl Namespace {
     }
 
     /// Reads memories from JSON Lines. Good rows are kept, and bad ones are reported by line.
-    pub async fn import(&self, input: impl BufRead + Send + 'static, options: ImportOptions) -> Result<Imported> {
+    pub async fn import(
+        &self,
+        input: impl BufRead + Send + 'static,
+        options: ImportOptions,
+    ) -> Result<Imported> {
         let namespace = self.0.clone();
         unblock(move || namespace.import(input, options)).await
     }

@@ -8,9 +8,9 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Namespace, blocking, unblock};
 use crate::{
-    Added, Connections, Context, ContextRequest, Edit, Entity, EntityChange, Error, Event, Extraction, Fact, FactChange,
-    FactsRequest, Forget, GraphRequest, Hit, KnowledgeGraph, Link, Memory, NewMemory, Result, Search, Setting, Sparql,
-    SparqlAnswer, Stats, Time, Utterance, Version,
+    Added, Connections, Context, ContextRequest, Edit, Entity, EntityChange, Error, Event, Extraction, Fact,
+    FactChange, FactsRequest, Forget, GraphRequest, Hit, KnowledgeGraph, Link, Memory, NewMemory, Result,
+    Search, Setting, Sparql, SparqlAnswer, Stats, Time, Utterance, Version,
 };
 
 /// Arguments before `;` take anything that converts into their type.

@@ -10,7 +10,11 @@ use crate::{Conflict, Priority, Search, Time, Weights};
 
 /// Memory for AI agents, kept as a knowledge graph.
 #[derive(Debug, Parser)]
-#[command(name = "memlace", version, after_help = "Start with `memlace demo`. Times are 2025-03-14, RFC 3339 or Unix seconds.")]
+#[command(
+    name = "memlace",
+    version,
+    after_help = "Start with `memlace demo`. Times are 2025-03-14, RFC 3339 or Unix seconds."
+)]
 pub(super) struct Arguments {
     /// The store's folder [default: $MEMLACE_PATH, else in your data folder]
     #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
@@ -256,7 +260,8 @@ pub(super) struct SearchFlags {
 impl From<SearchFlags> for Search {
     fn from(flags: SearchFlags) -> Self {
         let mut search = Self::new(flags.query.unwrap_or_default());
-        (search.entities, search.entity_type, search.pattern, search.tags) = (flags.entities, flags.entity_type, flags.pattern, flags.tags);
+        (search.entities, search.entity_type, search.pattern, search.tags) =
+            (flags.entities, flags.entity_type, flags.pattern, flags.tags);
         (search.since, search.until, search.as_of) = (flags.since, flags.until, flags.as_of);
         (search.top_k, search.min_score, search.weights) = (flags.top_k, flags.min_score, flags.weights);
         (search.rerank, search.explain) = (flags.rerank, flags.explain);
@@ -501,7 +506,9 @@ pub(super) enum ConfigCommand {
 
 /// Text may start with a hyphen, as a list item does, but a lone word that does is a mistyped flag.
 fn free_text(text: &str) -> Result<String, String> {
-    let is_flag = text.starts_with('-') && text.trim_start_matches('-').starts_with(char::is_alphabetic) && !text.contains(char::is_whitespace);
+    let is_flag = text.starts_with('-')
+        && text.trim_start_matches('-').starts_with(char::is_alphabetic)
+        && !text.contains(char::is_whitespace);
     if is_flag && !std::env::args_os().any(|argument| argument == "--") {
         return Err("there is no such option; if it is your text, put `--` before it".to_owned());
     }
@@ -521,5 +528,7 @@ fn share(text: &str) -> Result<f32, &'static str> {
 }
 
 fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
-    text.replace("localhost", "127.0.0.1").parse().map_err(|_| "give an address and a port, such as 127.0.0.1:7878")
+    text.replace("localhost", "127.0.0.1")
+        .parse()
+        .map_err(|_| "give an address and a port, such as 127.0.0.1:7878")
 }

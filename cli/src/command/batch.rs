@@ -22,9 +22,13 @@ impl Session {
             let ask = |line: &Line| {
                 let Question { query, namespace } = from_fields(&line.object()?)?;
                 let mut search = flags.clone();
-                search.query = query.ok_or_else(|| Error::invalid("it has no `query`; give each line one"))?;
+                search.query =
+                    query.ok_or_else(|| Error::invalid("it has no `query`; give each line one"))?;
                 search.counts_as_access = false;
-                session.client.call::<Vec<Hit>>(namespace.as_ref().unwrap_or(&session.namespace), Operation::Search { search })
+                session.client.call::<Vec<Hit>>(
+                    namespace.as_ref().unwrap_or(&session.namespace),
+                    Operation::Search { search },
+                )
             };
             Ok(lines.iter().map(ask).collect())
         })
@@ -38,17 +42,29 @@ impl Session {
                 fields.get("text").ok_or_else(|| Error::invalid("it has no `text`; give each line one"))?;
                 let mut utterance: Utterance = from_fields(&fields)?;
                 utterance.at = utterance.at.or(flags.at);
-                utterance.speaker = utterance.speaker.filter(|name| !name.trim().is_empty()).or(flags.speaker.clone());
+                utterance.speaker =
+                    utterance.speaker.filter(|name| !name.trim().is_empty()).or(flags.speaker.clone());
                 limits.check_memory(&utterance.text).map(|()| utterance)
             };
             let read: Vec<_> = lines.iter().map(read).collect();
             let utterances = read.iter().flatten().cloned().collect();
-            let mut found = session.client.call::<Vec<Extraction>>(&session.namespace, Operation::ExtractBatch { utterances })?.into_iter();
-            Ok(read.into_iter().map(|utterance| utterance.map(|_| found.next().unwrap_or_default())).collect())
+            let mut found = session
+                .client
+                .call::<Vec<Extraction>>(&session.namespace, Operation::ExtractBatch { utterances })?
+                .into_iter();
+            Ok(read
+                .into_iter()
+                .map(|utterance| utterance.map(|_| found.next().unwrap_or_default()))
+                .collect())
         })
     }
 
-    fn batch<T: Serialize>(&mut self, file: &Path, field: Option<&str>, answer: impl Fn(&mut Self, &[Line]) -> Result<Vec<Result<T>>>) -> Result<()> {
+    fn batch<T: Serialize>(
+        &mut self,
+        file: &Path,
+        field: Option<&str>,
+        answer: impl Fn(&mut Self, &[Line]) -> Result<Vec<Result<T>>>,
+    ) -> Result<()> {
         let (input, bar) = files::open(file)?;
         let mut batches = Batches::new(input, self.client.limits()?);
         let mut failures = 0;
@@ -56,7 +72,12 @@ impl Session {
             for (line, reply) in lines.iter().zip(answer(self, &lines)?) {
                 match reply.map_err(|error| line.blame(error)) {
                     Ok(reply) => self.out.json(&reply, field)?,
-                    Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::NotFound | ErrorKind::OverLimit) => {
+                    Err(error)
+                        if matches!(
+                            error.kind(),
+                            ErrorKind::InvalidInput | ErrorKind::NotFound | ErrorKind::OverLimit
+                        ) =>
+                    {
                         failures += 1;
                         bar.suspend(|| terminal::note(&format!("{}, {error}", file.display())));
                         self.out.json(&error.to_string(), Some("error"))?;
@@ -66,6 +87,10 @@ impl Session {
             }
         }
         bar.finish_and_clear();
-        (failures == 0).then_some(()).ok_or_else(|| Error::invalid(format!("{failures} of the lines could not be answered; correct them, and run them again")))
+        (failures == 0).then_some(()).ok_or_else(|| {
+            Error::invalid(format!(
+                "{failures} of the lines could not be answered; correct them, and run them again"
+            ))
+        })
     }
 }

@@ -14,15 +14,20 @@ use crate::api::operations::Operation;
 use crate::owner::client::{owner_binary, owner_command};
 use crate::owner::protocol::Call;
 use crate::{
-    Connections, ContextRequest, Edit, EntityChange, Error, ErrorKind, FactChange, FactsRequest, Forget, GraphRequest, Health,
-    NewMemory, Result, Search, Setting, Sparql, SparqlAnswer, Stats, Utterance,
+    Connections, ContextRequest, Edit, EntityChange, Error, ErrorKind, FactChange, FactsRequest, Forget,
+    GraphRequest, Health, NewMemory, Result, Search, Setting, Sparql, SparqlAnswer, Stats, Utterance,
 };
 
 type Render<T> = fn(&mut Terminal, &T) -> std::io::Result<()>;
 
 impl Session {
     /// Makes a call and prints its reply. In JSON the reply goes under `field`, if there is one.
-    fn show<T: Serialize + DeserializeOwned>(&mut self, call: impl Into<Call>, field: Option<&str>, render: Render<T>) -> Result<()> {
+    fn show<T: Serialize + DeserializeOwned>(
+        &mut self,
+        call: impl Into<Call>,
+        field: Option<&str>,
+        render: Render<T>,
+    ) -> Result<()> {
         let reply = self.client.call(&self.namespace, call)?;
         self.out.reply(&reply, field, render)
     }
@@ -32,42 +37,83 @@ impl Session {
             Command::Add(flags) => self.add(flags),
             Command::Import(flags) => self.import(flags),
             Command::Search { search, batch: Some(file) } => self.search_batch(&file, &search.into()),
-            Command::Search { search, .. } => self.show::<Vec<_>>(Operation::Search { search: search.into() }, Some("results"), |out, hits| render::hits(out, hits)),
-            Command::Find(search) => self.show::<Option<_>>(Operation::Find { search: search.into() }, Some("result"), |out, hit| render::hits(out, hit.as_slice())),
+            Command::Search { search, .. } => self.show::<Vec<_>>(
+                Operation::Search { search: search.into() },
+                Some("results"),
+                |out, hits| render::hits(out, hits),
+            ),
+            Command::Find(search) => self.show::<Option<_>>(
+                Operation::Find { search: search.into() },
+                Some("result"),
+                |out, hit| render::hits(out, hit.as_slice()),
+            ),
             Command::Context { search, max_tokens } => {
                 let mut request = ContextRequest::default();
-                (request.search, request.max_tokens) = (search.query.is_some().then(|| Search::from(search)), max_tokens);
+                (request.search, request.max_tokens) =
+                    (search.query.is_some().then(|| Search::from(search)), max_tokens);
                 self.show(Operation::Context { request }, None, render::context)
             }
             Command::ExtractEntities(flags) => self.extract(flags),
-            Command::Facts(flags) => self.show::<Vec<_>>(facts(flags), Some("facts"), |out, facts| render::facts(out, facts)),
-            Command::Timeline { entity, since } => self.show::<Vec<_>>(Operation::Timeline { entity, since }, Some("events"), |out, events| render::timeline(out, events)),
+            Command::Facts(flags) => {
+                self.show::<Vec<_>>(facts(flags), Some("facts"), |out, facts| render::facts(out, facts))
+            }
+            Command::Timeline { entity, since } => {
+                self.show::<Vec<_>>(Operation::Timeline { entity, since }, Some("events"), |out, events| {
+                    render::timeline(out, events)
+                })
+            }
             Command::GetKnowledgeGraph(flags) => self.show(graph(flags), None, render::graph),
             Command::FindConnections(flags) => {
                 let mut request = Connections::around(flags.from);
-                (request.to, request.max_depth, request.limit, request.as_of) = (flags.to, flags.max_depth, flags.limit, flags.as_of);
-                self.show::<Vec<_>>(Operation::FindConnections { request }, Some("paths"), |out, paths| render::paths(out, paths))
+                (request.to, request.max_depth, request.limit, request.as_of) =
+                    (flags.to, flags.max_depth, flags.limit, flags.as_of);
+                self.show::<Vec<_>>(Operation::FindConnections { request }, Some("paths"), |out, paths| {
+                    render::paths(out, paths)
+                })
             }
             Command::Sparql(flags) => self.sparql(flags),
             Command::Export(flags) => self.export(flags),
             Command::Entities(change) => self.show(entity_change(change), None, render::entity),
             Command::Get { id: Some(id) } => self.show(Operation::Get { id }, None, render::memory),
             Command::Get { id: None } => self.dispatch(Command::List { limit: 20, offset: 0 }),
-            Command::List { limit, offset } => self.show::<Vec<_>>(Operation::List { offset, limit }, Some("memories"), |out, memories| render::memories(out, memories)),
-            Command::History { id } => self.show::<Vec<_>>(Operation::History { id }, Some("versions"), |out, versions| render::versions(out, versions)),
+            Command::List { limit, offset } => {
+                self.show::<Vec<_>>(Operation::List { offset, limit }, Some("memories"), |out, memories| {
+                    render::memories(out, memories)
+                })
+            }
+            Command::History { id } => {
+                self.show::<Vec<_>>(Operation::History { id }, Some("versions"), |out, versions| {
+                    render::versions(out, versions)
+                })
+            }
             Command::Edit(flags) => self.show(edit(flags), None, render::memory),
             Command::Forget(flags) => {
-                let which = flags.id.map(Forget::Id).or(flags.tag.map(Forget::Tag)).or(flags.entity.map(Forget::Entity)).unwrap_or(Forget::All);
-                self.show(Operation::Forget { which }, Some("deleted"), |out, count| render::count(out, "Forgot", *count))
+                let which = flags
+                    .id
+                    .map(Forget::Id)
+                    .or(flags.tag.map(Forget::Tag))
+                    .or(flags.entity.map(Forget::Entity))
+                    .unwrap_or(Forget::All);
+                self.show(Operation::Forget { which }, Some("deleted"), |out, count| {
+                    render::count(out, "Forgot", *count)
+                })
             }
             Command::Reextract => self.reextract(),
-            Command::Config { change } => self.show(change.map_or(Operation::Config {}, setting), None, render::fields),
-            Command::Stats => self.show::<Stats>(Operation::Stats {}, None, |out, stats| render::fields(out, &serde_json::json!(stats))),
+            Command::Config { change } => {
+                self.show(change.map_or(Operation::Config {}, setting), None, render::fields)
+            }
+            Command::Stats => self.show::<Stats>(Operation::Stats {}, None, |out, stats| {
+                render::fields(out, &serde_json::json!(stats))
+            }),
             Command::Check { repair } => self.check(repair),
             Command::Serve { listen } => {
                 let mut owner = owner_command(&owner_binary()?);
-                let error = owner.arg(self.client.store()).arg(listen.to_string()).arg(&self.namespace).exec();
-                Err(Error::new(ErrorKind::Storage, format!("memlace-owner could not start: {error}. Install memlace again")))
+                let error =
+                    owner.arg(self.client.store()).arg(listen.to_string()).arg(&self.namespace).exec();
+                Err(Error::new(
+                    ErrorKind::Storage,
+                    format!("memlace-owner could not start: {error}. Install memlace again"),
+                ))
             }
             Command::Stop => self.out.reply(&self.client.stop()?, Some("stopped"), render::stopped),
             // These two need no store, so they never get here.
@@ -76,12 +122,14 @@ impl Session {
     }
 
     fn text_or_input(&mut self, text: Option<String>) -> Result<String> {
-        text.filter(|text| text != "-").map_or_else(|| files::read_text(Path::new("-"), &self.client.limits()?), Ok)
+        text.filter(|text| text != "-")
+            .map_or_else(|| files::read_text(Path::new("-"), &self.client.limits()?), Ok)
     }
 
     fn add(&mut self, flags: arguments::Add) -> Result<()> {
         let mut memory = NewMemory::new(self.text_or_input(flags.text)?);
-        (memory.id, memory.created_at, memory.speaker, memory.session) = (flags.id, flags.at, flags.speaker, flags.session);
+        (memory.id, memory.created_at, memory.speaker, memory.session) =
+            (flags.id, flags.at, flags.speaker, flags.session);
         (memory.tags, memory.ttl_days, memory.supersedes) = (flags.tags, flags.ttl_days, flags.supersedes);
         memory.priority = flags.priority.map(Into::into).unwrap_or_default();
         memory.written_by = Some("cli".to_owned());
@@ -100,7 +148,9 @@ impl Session {
 
     fn sparql(&mut self, flags: arguments::SparqlFlags) -> Result<()> {
         let mut query = Sparql::default();
-        query.query = flags.file.map_or(Ok(flags.query.unwrap_or_default()), |file| files::read_text(&file, &self.client.limits()?))?;
+        query.query = flags.file.map_or(Ok(flags.query.unwrap_or_default()), |file| {
+            files::read_text(&file, &self.client.limits()?)
+        })?;
         let format = flags.format.filter(|format| format != "table").map(|format| format.to_lowercase());
         query.formats = format.or(self.out.is_json().then(|| "json".to_owned())).into_iter().collect();
         query.as_of = flags.as_of;
@@ -125,8 +175,15 @@ impl Session {
     fn check(&mut self, repair: bool) -> Result<()> {
         let health: Health = self.client.call(&self.namespace, Call::Check { repair })?;
         self.out.reply(&health, None, render::health)?;
-        let remedy = if repair { "the ledger itself is at fault, so put back a copy of it" } else { "`memlace check --repair` builds the views again" };
-        health.ok.then_some(()).ok_or_else(|| Error::new(ErrorKind::Storage, format!("the store is damaged; {remedy}")))
+        let remedy = if repair {
+            "the ledger itself is at fault, so put back a copy of it"
+        } else {
+            "`memlace check --repair` builds the views again"
+        };
+        health
+            .ok
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::Storage, format!("the store is damaged; {remedy}")))
     }
 }
 
@@ -157,8 +214,12 @@ fn graph(flags: arguments::Graph) -> Operation {
 fn entity_change(command: EntityCommand) -> Operation {
     let (entity, change) = match command {
         EntityCommand::Merge { entity, into } => (entity, EntityChange::MergeInto(into)),
-        EntityCommand::Split { entity, name, memories } if memories.is_empty() => (entity, EntityChange::SplitAlias(name)),
-        EntityCommand::Split { entity, name, memories } => (entity, EntityChange::SplitMemories { ids: memories, name }),
+        EntityCommand::Split { entity, name, memories } if memories.is_empty() => {
+            (entity, EntityChange::SplitAlias(name))
+        }
+        EntityCommand::Split { entity, name, memories } => {
+            (entity, EntityChange::SplitMemories { ids: memories, name })
+        }
         EntityCommand::Rename { entity, name } => (entity, EntityChange::Rename(name)),
         EntityCommand::Retype { entity, entity_type } => (entity, EntityChange::Retype(entity_type)),
         EntityCommand::Alias { entity, alias } => (entity, EntityChange::Alias(alias)),
@@ -179,11 +240,16 @@ fn setting(command: ConfigCommand) -> Operation {
     let setting = match command {
         ConfigCommand::Set { key, value } => {
             // The owner has another working folder.
-            let folder = Path::new(&value).canonicalize().ok().filter(|path| path.is_dir() && ["ner", "models"].contains(&key.as_str()));
+            let folder = Path::new(&value)
+                .canonicalize()
+                .ok()
+                .filter(|path| path.is_dir() && ["ner", "models"].contains(&key.as_str()));
             Setting::Set { key, value: folder.map_or(value, |folder| folder.display().to_string()) }
         }
         ConfigCommand::Unset { key } => Setting::Unset { key },
-        ConfigCommand::AddName { name, entity_type, aliases } => Setting::AddName { name, entity_type, aliases },
+        ConfigCommand::AddName { name, entity_type, aliases } => {
+            Setting::AddName { name, entity_type, aliases }
+        }
         ConfigCommand::RemoveName { name } => Setting::RemoveName { name },
     };
     Operation::Configure { setting }

@@ -43,11 +43,19 @@ pub(super) fn read_text(path: &Path, limits: &Limits) -> Result<String> {
     let (input, bar) = open(path)?;
     bar.finish_and_clear();
     let mut bytes = Vec::new();
-    input.take(limits.request_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    input
+        .take(limits.request_bytes as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(path, error))?;
     limits.check_request(bytes.len())?;
     let text = String::from_utf8(bytes).map_err(|error| {
-        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-        Error::invalid(format!("line {line} of the input is not valid UTF-8; convert it to UTF-8, for example with iconv"))
+        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
+        Error::invalid(format!(
+            "line {line} of the input is not valid UTF-8; convert it to UTF-8, for example with iconv"
+        ))
     })?;
     Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']).to_owned())
 }
@@ -66,7 +74,8 @@ impl Session {
             let (input, bar) = open(path)?;
             let mut batches = Batches::new(input, self.client.limits()?);
             while let Some(lines) = batches.read()? {
-                let mut done: Imported = self.client.call(&self.namespace, Call::Import { lines, options })?;
+                let mut done: Imported =
+                    self.client.call(&self.namespace, Call::Import { lines, options })?;
                 done.errors.iter_mut().for_each(|error| *error = format!("{}, {error}", path.display()));
                 let reported = total.errors.len();
                 total.absorb(done);
@@ -77,8 +86,12 @@ impl Session {
         self.out.reply(&total, None, render::imported)?;
         match total.rejected {
             0 => Ok(()),
-            1 => Err(Error::invalid("1 line was rejected, and the others were kept; correct it, and import it again")),
-            count => Err(Error::invalid(format!("{count} lines were rejected, and the others were kept; correct them, and import them again"))),
+            1 => Err(Error::invalid(
+                "1 line was rejected, and the others were kept; correct it, and import it again",
+            )),
+            count => Err(Error::invalid(format!(
+                "{count} lines were rejected, and the others were kept; correct them, and import them again"
+            ))),
         }
     }
 
@@ -86,24 +99,44 @@ impl Session {
         let by_extension = || flags.out.as_ref()?.extension()?.to_str()?.parse().ok();
         let format = match flags.format.or_else(by_extension).unwrap_or_default() {
             ExportFormat::Jsonl if flags.include_history => ExportFormat::JsonlWithHistory,
-            _ if flags.include_history => return Err(Error::invalid("only jsonl holds history; leave out --include-history or --format")),
+            _ if flags.include_history => {
+                return Err(Error::invalid(
+                    "only jsonl holds history; leave out --include-history or --format",
+                ));
+            }
             format => format,
         };
         let Some(path) = flags.out.filter(|path| path != Path::new("-")) else {
             return self.client.stream(&self.namespace, Call::Export(format), &mut self.out).map(drop);
         };
-        let unwritable = |error: io::Error| Error::new(ErrorKind::Output, format!("cannot write {}: {}; check the folder, and the free space", path.display(), error.kind()));
+        let unwritable = |error: io::Error| {
+            Error::new(
+                ErrorKind::Output,
+                format!(
+                    "cannot write {}: {}; check the folder, and the free space",
+                    path.display(),
+                    error.kind()
+                ),
+            )
+        };
         let target = path.canonicalize().or_else(|_| std::path::absolute(&path)).map_err(unwritable)?;
         if target.exists() && target.starts_with(self.client.store()) {
-            return Err(Error::invalid(format!("{} is part of the store; export to another place", path.display())));
+            return Err(Error::invalid(format!(
+                "{} is part of the store; export to another place",
+                path.display()
+            )));
         }
         if target.exists() && !target.is_file() {
             let mut device = File::options().write(true).open(&path).map_err(unwritable)?;
             return self.client.stream(&self.namespace, Call::Export(format), &mut device).map(drop);
         }
         // Written beside its place and then moved, so that a failure leaves an earlier export whole.
-        let permissions = target.metadata().map_or(PermissionsExt::from_mode(0o666), |earlier| earlier.permissions());
-        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(target.parent().unwrap_or(&target)).map_err(unwritable)?;
+        let permissions =
+            target.metadata().map_or(PermissionsExt::from_mode(0o666), |earlier| earlier.permissions());
+        let mut file = tempfile::Builder::new()
+            .permissions(permissions)
+            .tempfile_in(target.parent().unwrap_or(&target))
+            .map_err(unwritable)?;
         self.client.stream(&self.namespace, Call::Export(format), &mut file)?;
         file.as_file().sync_all().and_then(|()| Ok(file.persist(&target)?)).map_err(unwritable)?;
         self.out.reply(&path.display().to_string(), Some("path"), |out, path| render::exported(out, path))

@@ -34,7 +34,9 @@ pub fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.kind() == clap::error::ErrorKind::InvalidUtf8 => {
-            report(&Error::invalid("an argument is not valid UTF-8; convert the text to UTF-8, for example with iconv"));
+            report(&Error::invalid(
+                "an argument is not valid UTF-8; convert the text to UTF-8, for example with iconv",
+            ));
             return ExitCode::from(2);
         }
         Err(error) => error.exit(),
@@ -62,7 +64,8 @@ fn run(Arguments { path, namespace, json, command }: Arguments) -> Result<()> {
             out.write_all(&script).and_then(|()| out.flush()).map_err(Error::output)
         }
         command => {
-            let from_environment = variable("MEMLACE_NAMESPACE").map(|name| name.to_string_lossy().into_owned());
+            let from_environment =
+                variable("MEMLACE_NAMESPACE").map(|name| name.to_string_lossy().into_owned());
             let mut session = Session {
                 client: Client::new(&store_folder(path)?)?,
                 is_namespace_forced: namespace.is_some(),
@@ -80,6 +83,8 @@ fn variable(name: &str) -> Option<OsString> {
 }
 
 fn store_folder(given: Option<PathBuf>) -> Result<PathBuf> {
-    let folder = given.or_else(|| variable("MEMLACE_PATH").map(PathBuf::from)).or_else(|| Some(dirs::data_dir()?.join("memlace")));
+    let folder = given
+        .or_else(|| variable("MEMLACE_PATH").map(PathBuf::from))
+        .or_else(|| Some(dirs::data_dir()?.join("memlace")));
     folder.ok_or_else(|| Error::invalid("there is no home folder to keep the store in; give --path"))
 }

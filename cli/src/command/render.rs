@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::terminal::{ACCENT, FAINT, PLAIN, STRONG, Terminal, WARNING, harmless};
 use crate::{
-    Added, Context, Entity, Event, Explanation, Extraction, Fact, Health, Hit, Imported, KnowledgeGraph, Link, Memory, SparqlAnswer,
-    Status, Time, Version, Weights,
+    Added, Context, Entity, Event, Explanation, Extraction, Fact, Health, Hit, Imported, KnowledgeGraph,
+    Link, Memory, SparqlAnswer, Status, Time, Version, Weights,
 };
 
 /// The characters of a memory that a list shows.
@@ -55,13 +55,28 @@ pub(super) fn extraction(out: &mut Terminal, extraction: &Extraction) -> Result<
 
 fn found(out: &mut Terminal, indent: usize, extraction: &Extraction) -> Result<()> {
     let mut seen = std::collections::HashSet::new();
-    let entities = extraction.entities.iter().filter(|entity| seen.insert((&entity.name, &entity.entity_type))).map(|entity| {
-        let written = if entity.text == entity.name { String::new() } else { format!("\"{}\"", entity.text) };
-        vec![entity.name.clone(), entity.entity_type.clone(), format!("{:.2}", entity.confidence), written]
-    });
+    let entities =
+        extraction.entities.iter().filter(|entity| seen.insert((&entity.name, &entity.entity_type))).map(
+            |entity| {
+                let written =
+                    if entity.text == entity.name { String::new() } else { format!("\"{}\"", entity.text) };
+                vec![
+                    entity.name.clone(),
+                    entity.entity_type.clone(),
+                    format!("{:.2}", entity.confidence),
+                    written,
+                ]
+            },
+        );
     out.table(indent, &[STRONG, PLAIN, FAINT, FAINT], entities)?;
     let relations = extraction.relations.iter().map(|relation| {
-        vec![relation.subject.clone(), relation.predicate.clone(), relation.object.clone(), unusual(relation.status), format!("{:.2}", relation.confidence)]
+        vec![
+            relation.subject.clone(),
+            relation.predicate.clone(),
+            relation.object.clone(),
+            unusual(relation.status),
+            format!("{:.2}", relation.confidence),
+        ]
     });
     out.table(indent, &[PLAIN, ACCENT, PLAIN, WARNING, FAINT], relations)
 }
@@ -71,7 +86,15 @@ fn unusual(status: Status) -> String {
 }
 
 pub(super) fn imported(out: &mut Terminal, done: &Imported) -> Result<()> {
-    say(out, &format!("Imported {}; skipped {}; rejected {}.", counted(done.imported, "memory", "memories"), done.skipped, done.rejected))
+    say(
+        out,
+        &format!(
+            "Imported {}; skipped {}; rejected {}.",
+            counted(done.imported, "memory", "memories"),
+            done.skipped,
+            done.rejected
+        ),
+    )
 }
 
 pub(super) fn exported(out: &mut Terminal, path: &str) -> Result<()> {
@@ -88,23 +111,50 @@ pub(super) fn hits(out: &mut Terminal, hits: &[Hit]) -> Result<()> {
     }
     for hit in hits {
         let memory = &hit.memory;
-        let text = hit.passage.as_ref().unwrap_or(&memory.content).split_whitespace().collect::<Vec<_>>().join(" ");
+        let text =
+            hit.passage.as_ref().unwrap_or(&memory.content).split_whitespace().collect::<Vec<_>>().join(" ");
         out.line(0, &[(ACCENT, &format!("{:.2}", hit.score)), (PLAIN, &text)])?;
         let tags: Vec<_> = memory.tags.iter().map(|tag| format!("#{tag}")).collect();
-        let replaced = if hit.replaced_by.is_empty() { String::new() } else { format!("replaced by {}", ids(&hit.replaced_by)) };
+        let replaced = if hit.replaced_by.is_empty() {
+            String::new()
+        } else {
+            format!("replaced by {}", ids(&hit.replaced_by))
+        };
         let speaker = memory.speaker.as_deref().unwrap_or_default();
-        out.line(6, &[(FAINT, &day(memory.created_at)), (FAINT, &memory.id), (FAINT, speaker), (FAINT, &tags.join(" ")), (WARNING, &replaced)])?;
+        out.line(
+            6,
+            &[
+                (FAINT, &day(memory.created_at)),
+                (FAINT, &memory.id),
+                (FAINT, speaker),
+                (FAINT, &tags.join(" ")),
+                (WARNING, &replaced),
+            ],
+        )?;
         hit.explanation.iter().try_for_each(|explanation| explained(out, hit.factors, explanation))?;
     }
     Ok(())
 }
 
 fn explained(out: &mut Terminal, factors: Weights, explanation: &Explanation) -> Result<()> {
-    let notes = [String::new(), explanation.terms.join(", "), explanation.entities.join(", "), explanation.path.join(" → ")];
-    let rows = Weights::NAMES.iter().zip(factors.to_array()).zip(explanation.weights.to_array()).enumerate().map(|(at, ((name, value), weight))| {
-        let bar = "█".repeat((value * BAR_WIDTH).round() as usize);
-        vec![(*name).to_owned(), format!("{value:.2} × {weight:.2}"), bar, notes.get(at).cloned().unwrap_or_default()]
-    });
+    let notes = [
+        String::new(),
+        explanation.terms.join(", "),
+        explanation.entities.join(", "),
+        explanation.path.join(" → "),
+    ];
+    let rows =
+        Weights::NAMES.iter().zip(factors.to_array()).zip(explanation.weights.to_array()).enumerate().map(
+            |(at, ((name, value), weight))| {
+                let bar = "█".repeat((value * BAR_WIDTH).round() as usize);
+                vec![
+                    (*name).to_owned(),
+                    format!("{value:.2} × {weight:.2}"),
+                    bar,
+                    notes.get(at).cloned().unwrap_or_default(),
+                ]
+            },
+        );
     let rerank = explanation.rerank.map(|score| vec!["rerank".to_owned(), format!("{score:.2}")]);
     out.table(6, &[PLAIN, PLAIN, ACCENT, FAINT], rows.chain(rerank))
 }
@@ -128,7 +178,15 @@ pub(super) fn facts(out: &mut Terminal, facts: &[Fact]) -> Result<()> {
     }
     let rows = facts.iter().map(|fact| {
         let sources = [fact.asserted.then(|| "asserted".to_owned()).as_slice(), &fact.memories].concat();
-        vec![fact.subject.clone(), fact.predicate.clone(), fact.object.clone(), unusual(fact.status), period(fact), format!("{:.2}", fact.confidence), ids(&sources)]
+        vec![
+            fact.subject.clone(),
+            fact.predicate.clone(),
+            fact.object.clone(),
+            unusual(fact.status),
+            period(fact),
+            format!("{:.2}", fact.confidence),
+            ids(&sources),
+        ]
     });
     out.table(0, &[PLAIN, ACCENT, PLAIN, WARNING, PLAIN, FAINT, FAINT], rows)
 }
@@ -153,8 +211,18 @@ pub(super) fn timeline(out: &mut Terminal, events: &[Event]) -> Result<()> {
 
 fn entities(out: &mut Terminal, entities: &[Entity]) -> Result<()> {
     let rows = entities.iter().map(|entity| {
-        let aliases = if entity.aliases.is_empty() { String::new() } else { format!("also {}", entity.aliases.join(", ")) };
-        vec![entity.name.clone(), entity.entity_type.clone(), counted(entity.mentions, "memory", "memories"), entity.id.clone(), aliases]
+        let aliases = if entity.aliases.is_empty() {
+            String::new()
+        } else {
+            format!("also {}", entity.aliases.join(", "))
+        };
+        vec![
+            entity.name.clone(),
+            entity.entity_type.clone(),
+            counted(entity.mentions, "memory", "memories"),
+            entity.id.clone(),
+            aliases,
+        ]
     });
     out.table(0, &[STRONG, PLAIN, PLAIN, FAINT, FAINT], rows)
 }
@@ -164,7 +232,15 @@ pub(super) fn entity(out: &mut Terminal, entity: &Entity) -> Result<()> {
 }
 
 fn links(out: &mut Terminal, indent: usize, links: &[Link]) -> Result<()> {
-    let rows = links.iter().map(|link| vec![link.from.clone(), link.predicate.clone(), link.to.clone(), format!("{:.2}", link.confidence), ids(&link.memories)]);
+    let rows = links.iter().map(|link| {
+        vec![
+            link.from.clone(),
+            link.predicate.clone(),
+            link.to.clone(),
+            format!("{:.2}", link.confidence),
+            ids(&link.memories),
+        ]
+    });
     out.table(indent, &[PLAIN, ACCENT, PLAIN, FAINT, FAINT], rows)
 }
 
@@ -198,14 +274,18 @@ pub(super) fn sparql(out: &mut Terminal, answer: &SparqlAnswer, is_for_people: b
         (Some(rows), _) if rows.is_empty() => say(out, "No results."),
         (Some(rows), _) => {
             let body: Value = serde_json::from_str(&answer.body)?;
-            let variables: Vec<_> = body["head"]["vars"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            let variables: Vec<_> =
+                body["head"]["vars"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
             let header = variables.iter().map(|variable| format!("?{variable}")).collect();
-            let rows = rows.iter().map(|row| variables.iter().map(|variable| row.get(*variable).cloned().unwrap_or_default()).collect());
+            let rows = rows.iter().map(|row| {
+                variables.iter().map(|variable| row.get(*variable).cloned().unwrap_or_default()).collect()
+            });
             out.table(0, &vec![PLAIN; variables.len()], [header].into_iter().chain(rows))
         }
         (_, Some(answer)) => say(out, &answer.to_string()),
         _ => {
-            let body = if std::io::stdout().is_terminal() { harmless(&answer.body) } else { answer.body.clone() };
+            let body =
+                if std::io::stdout().is_terminal() { harmless(&answer.body) } else { answer.body.clone() };
             write!(out, "{body}{}", if body.is_empty() || body.ends_with('\n') { "" } else { "\n" })
         }
     }
@@ -215,9 +295,12 @@ pub(super) fn memory(out: &mut Terminal, memory: &Memory) -> Result<()> {
     say(out, &memory.content)?;
     writeln!(out)?;
     let mut rest = serde_json::json!(memory);
-    let is_empty = |value: &Value| value.is_null() || *value == serde_json::json!([]) || *value == serde_json::json!({});
+    let is_empty =
+        |value: &Value| value.is_null() || *value == serde_json::json!([]) || *value == serde_json::json!({});
     if let Some(rest) = rest.as_object_mut() {
-        rest.retain(|name, value| name != "content" && !is_empty(value) && (name != "said_at" || memory.said_at.len() > 1));
+        rest.retain(|name, value| {
+            name != "content" && !is_empty(value) && (name != "said_at" || memory.said_at.len() > 1)
+        });
     }
     fields(out, &rest)
 }
@@ -226,14 +309,25 @@ pub(super) fn memories(out: &mut Terminal, memories: &[Memory]) -> Result<()> {
     if memories.is_empty() {
         return say(out, "No memories stored.");
     }
-    out.table(0, &[FAINT, FAINT, PLAIN], memories.iter().map(|memory| vec![day(memory.created_at), memory.id.clone(), preview(&memory.content)]))
+    out.table(
+        0,
+        &[FAINT, FAINT, PLAIN],
+        memories
+            .iter()
+            .map(|memory| vec![day(memory.created_at), memory.id.clone(), preview(&memory.content)]),
+    )
 }
 
 pub(super) fn versions(out: &mut Terminal, versions: &[Version]) -> Result<()> {
     for version in versions {
-        let state = version.replaced_at.map_or("current".to_owned(), |time| format!("replaced {}", time.format("%Y-%m-%d %H:%M")));
+        let state = version
+            .replaced_at
+            .map_or("current".to_owned(), |time| format!("replaced {}", time.format("%Y-%m-%d %H:%M")));
         let tags: Vec<_> = version.memory.tags.iter().map(|tag| format!("#{tag}")).collect();
-        out.line(0, &[(STRONG, &format!("Version {}", version.version)), (FAINT, &state), (FAINT, &tags.join(" "))])?;
+        out.line(
+            0,
+            &[(STRONG, &format!("Version {}", version.version)), (FAINT, &state), (FAINT, &tags.join(" "))],
+        )?;
         out.line(2, &[(PLAIN, &version.memory.content)])?;
     }
     Ok(())
@@ -244,8 +338,12 @@ pub(super) fn fields(out: &mut Terminal, object: &Value) -> Result<()> {
     fn flatten(name: &str, value: &Value, rows: &mut Vec<Vec<String>>) {
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         match value {
-            Value::Object(fields) => fields.iter().for_each(|(field, value)| flatten(format!("{name}.{field}").trim_start_matches('.'), value, rows)),
-            Value::Array(items) if !items.is_empty() => rows.push(vec![name.to_owned(), items.iter().map(text).collect::<Vec<_>>().join(", ")]),
+            Value::Object(fields) => fields.iter().for_each(|(field, value)| {
+                flatten(format!("{name}.{field}").trim_start_matches('.'), value, rows)
+            }),
+            Value::Array(items) if !items.is_empty() => {
+                rows.push(vec![name.to_owned(), items.iter().map(text).collect::<Vec<_>>().join(", ")])
+            }
             Value::Array(_) | Value::Null => rows.push(vec![name.to_owned(), "-".to_owned()]),
             _ => rows.push(vec![name.to_owned(), text(value)]),
         }
@@ -257,6 +355,10 @@ pub(super) fn fields(out: &mut Terminal, object: &Value) -> Result<()> {
 
 pub(super) fn health(out: &mut Terminal, health: &Health) -> Result<()> {
     health.problems.iter().try_for_each(|problem| out.line(0, &[(WARNING, problem)]))?;
-    let checked = format!("{} in {}", counted(health.memories, "memory", "memories"), counted(health.namespaces, "namespace", "namespaces"));
+    let checked = format!(
+        "{} in {}",
+        counted(health.memories, "memory", "memories"),
+        counted(health.namespaces, "namespace", "namespaces")
+    );
     say(out, &format!("Checked {checked}: {}.", counted(health.problems.len(), "problem", "problems")))
 }

@@ -42,8 +42,12 @@ pub(super) fn complain(error: &Error) {
 
 /// A bar on standard error, shown only on a terminal.
 pub(super) fn progress(length: Option<u64>) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {percent}% {eta}").unwrap_or_else(|_| ProgressStyle::default_bar());
-    length.map_or_else(ProgressBar::hidden, ProgressBar::new).with_style(style).with_finish(ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template("{wide_bar} {percent}% {eta}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    length
+        .map_or_else(ProgressBar::hidden, ProgressBar::new)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// Standard output.
@@ -64,7 +68,12 @@ impl Terminal {
     }
 
     /// Prints a reply as JSON or for people, as was asked.
-    pub fn reply<T: Serialize>(&mut self, reply: &T, field: Option<&str>, render: fn(&mut Self, &T) -> io::Result<()>) -> Result<()> {
+    pub fn reply<T: Serialize>(
+        &mut self,
+        reply: &T,
+        field: Option<&str>,
+        render: fn(&mut Self, &T) -> io::Result<()>,
+    ) -> Result<()> {
         if self.is_json { self.json(reply, field) } else { render(self, reply).map_err(Error::output) }
     }
 
@@ -84,19 +93,45 @@ impl Terminal {
 
     /// Prints the parts of a line, two spaces apart. Empty parts are left out.
     pub fn line(&mut self, indent: usize, parts: &[(Style, &str)]) -> io::Result<()> {
-        let parts: Vec<_> = parts.iter().filter(|(_, text)| !text.is_empty()).map(|(style, text)| self.styled(*style, text)).collect();
+        let parts: Vec<_> = parts
+            .iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(style, text)| self.styled(*style, text))
+            .collect();
         let margin = " ".repeat(indent);
         writeln!(self, "{margin}{}", parts.join("  ").replace('\n', &format!("\n{margin}")))
     }
 
     /// Prints rows in aligned columns, each column in its style. A cell stays on one line.
-    pub fn table(&mut self, indent: usize, styles: &[Style], rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
-        let rows: Vec<Vec<_>> = rows.into_iter().map(|row| row.iter().map(|cell| harmless(cell).replace(['\n', '\t'], " ")).collect()).collect();
-        let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).filter(|width| *width <= WIDEST_COLUMN).max();
+    pub fn table(
+        &mut self,
+        indent: usize,
+        styles: &[Style],
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> io::Result<()> {
+        let rows: Vec<Vec<_>> = rows
+            .into_iter()
+            .map(|row| row.iter().map(|cell| harmless(cell).replace(['\n', '\t'], " ")).collect())
+            .collect();
+        let width = |column: usize| {
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| cell.width())
+                .filter(|width| *width <= WIDEST_COLUMN)
+                .max()
+        };
         let widths: Vec<_> = (0..styles.len()).map(|column| width(column).unwrap_or(0)).collect();
         for row in &rows {
-            let cells = row.iter().zip(styles).zip(&widths).filter(|((cell, _), width)| **width > 0 || !cell.is_empty());
-            let cells: Vec<_> = cells.map(|((cell, style), width)| self.styled(*style, cell) + &" ".repeat(width.saturating_sub(cell.width()))).collect();
+            let cells = row
+                .iter()
+                .zip(styles)
+                .zip(&widths)
+                .filter(|((cell, _), width)| **width > 0 || !cell.is_empty());
+            let cells: Vec<_> = cells
+                .map(|((cell, style), width)| {
+                    self.styled(*style, cell) + &" ".repeat(width.saturating_sub(cell.width()))
+                })
+                .collect();
             writeln!(self, "{}{}", " ".repeat(indent), cells.join("  ").trim_end())?;
         }
         Ok(())
@@ -104,7 +139,9 @@ impl Terminal {
 }
 
 fn noting_closure<T>(result: io::Result<T>) -> io::Result<T> {
-    result.inspect_err(|error| IS_PIPE_CLOSED.store(error.kind() == io::ErrorKind::BrokenPipe, Ordering::Relaxed))
+    result.inspect_err(|error| {
+        IS_PIPE_CLOSED.store(error.kind() == io::ErrorKind::BrokenPipe, Ordering::Relaxed)
+    })
 }
 
 impl Write for Terminal {

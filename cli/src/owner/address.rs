@@ -18,7 +18,10 @@ pub(crate) struct Address {
 }
 
 pub(super) fn file_error(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Storage, format!("cannot use {}: {cause}. Check its permissions, or remove it", path.display()))
+    Error::new(
+        ErrorKind::Storage,
+        format!("cannot use {}: {cause}. Check its permissions, or remove it", path.display()),
+    )
 }
 
 impl Address {
@@ -29,11 +32,16 @@ impl Address {
         let user = rustix::process::geteuid().as_raw();
         let folder = PathBuf::from(format!("/tmp/memlace-{user}"));
         let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-        let found = made.and_then(|()| folder.symlink_metadata()).map_err(|error| file_error(&folder, error))?;
+        let found =
+            made.and_then(|()| folder.symlink_metadata()).map_err(|error| file_error(&folder, error))?;
         if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
             return Err(file_error(&folder, "it is not a folder that only you can enter"));
         }
-        let hash: String = Sha256::digest(store.as_os_str().as_bytes()).iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        let hash: String = Sha256::digest(store.as_os_str().as_bytes())
+            .iter()
+            .take(12)
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         Ok(Self { stem: folder.join(hash), store })
     }
 
@@ -58,7 +66,8 @@ impl Address {
 
     /// Whether an owner is starting, running or still closing.
     pub fn is_present(&self) -> bool {
-        File::open(self.presence_file()).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        File::open(self.presence_file())
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     fn presence_file(&self) -> PathBuf {

@@ -47,7 +47,10 @@ pub(crate) struct Client {
 pub(crate) fn owner_binary() -> Result<PathBuf> {
     let own = std::env::current_exe().map_err(|error| file_error(Path::new("the running program"), error))?;
     Some(own.with_file_name("memlace-owner")).filter(|path| path.exists()).ok_or_else(|| {
-        Error::new(ErrorKind::Storage, format!("memlace-owner is missing from beside {}; install memlace again", own.display()))
+        Error::new(
+            ErrorKind::Storage,
+            format!("memlace-owner is missing from beside {}; install memlace again", own.display()),
+        )
     })
 }
 
@@ -94,7 +97,10 @@ impl Client {
             let Some(model) = missing.filter(|model| !fetched.contains(model)) else { return result };
             let folder = memlace_extract::download_model(&model)?;
             let folder = std::path::absolute(&folder).map_err(|error| file_error(&folder, error))?;
-            self.exchange(&Request { namespace: String::new(), call: Call::Locate { model: model.clone(), folder } }, out)?;
+            self.exchange(
+                &Request { namespace: String::new(), call: Call::Locate { model: model.clone(), folder } },
+                out,
+            )?;
             fetched.push(model);
         }
     }
@@ -137,7 +143,9 @@ impl Client {
         let (binary, started) = (owner_binary()?, Instant::now());
         loop {
             match Connection::open(&self.address) {
-                Some(older) if older.greeting.build < Build::of(&binary) && !older.greeting.is_server => older.dismiss(),
+                Some(older) if older.greeting.build < Build::of(&binary) && !older.greeting.is_server => {
+                    older.dismiss()
+                }
                 Some(connection) => return Ok(connection),
                 None if started.elapsed() > PATIENCE => return Err(unresponsive(&self.address)),
                 None if self.address.is_present() => std::thread::sleep(POLL),
@@ -158,11 +166,15 @@ impl Client {
         // It is meant to outlive this command, so it is not waited for.
         #[expect(clippy::zombie_processes)]
         let mut owner = command.spawn().map_err(|error| file_error(binary, error))?;
-        let outcome = owner.stdout.take().and_then(|pipe| receive::<Result<()>>(&mut BufReader::new(pipe)).ok());
+        let outcome =
+            owner.stdout.take().and_then(|pipe| receive::<Result<()>>(&mut BufReader::new(pipe)).ok());
         outcome.unwrap_or_else(|| {
             let said = fs::read_to_string(&log).unwrap_or_default();
             let cause = said.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
-            Err(Error::new(ErrorKind::Storage, format!("memlace-owner could not start: {cause}. Install memlace again")))
+            Err(Error::new(
+                ErrorKind::Storage,
+                format!("memlace-owner could not start: {cause}. Install memlace again"),
+            ))
         })
     }
 
@@ -172,7 +184,10 @@ impl Client {
         let was_running = self.address.is_present();
         wait_until_gone(&self.address, |_| Ok(()))?;
         if Store::is_owned(&self.address.store) && !self.address.is_present() {
-            let problem = format!("a program has {} open through the library; close that program", self.address.store.display());
+            let problem = format!(
+                "a program has {} open through the library; close that program",
+                self.address.store.display()
+            );
             return Err(Error::new(ErrorKind::StoreInUse, problem));
         }
         Ok(was_running)
@@ -180,7 +195,10 @@ impl Client {
 }
 
 /// Dismisses the owner, if `may_dismiss` agrees, and waits for it to close.
-pub(super) fn wait_until_gone(address: &Address, may_dismiss: impl Fn(&Greeting) -> Result<()>) -> Result<()> {
+pub(super) fn wait_until_gone(
+    address: &Address,
+    may_dismiss: impl Fn(&Greeting) -> Result<()>,
+) -> Result<()> {
     let started = Instant::now();
     while address.is_present() {
         if let Some(connection) = Connection::open(address) {
@@ -196,15 +214,26 @@ pub(super) fn wait_until_gone(address: &Address, may_dismiss: impl Fn(&Greeting)
 }
 
 fn unresponsive(address: &Address) -> Error {
-    let problem = format!("the owner of {} does not answer; end its memlace-owner process, which loses nothing", address.store.display());
+    let problem = format!(
+        "the owner of {} does not answer; end its memlace-owner process, which loses nothing",
+        address.store.display()
+    );
     Error::new(ErrorKind::StoreInUse, problem)
 }
 
 fn lost(cause: io::Error, log: &Path) -> Error {
-    let problem = format!("the store's owner stopped in mid-request ({cause}), so a write may or may not have been made; see {}, and try again", log.display());
+    let problem = format!(
+        "the store's owner stopped in mid-request ({cause}), so a write may or may not have been made; see {}, and try again",
+        log.display()
+    );
     Error::new(ErrorKind::Storage, problem)
 }
 
 pub(super) fn mismatch(cause: serde_json::Error) -> Error {
-    Error::new(ErrorKind::Incompatible, format!("the store's owner is another version of memlace ({cause}); run `memlace stop`, and try again"))
+    Error::new(
+        ErrorKind::Incompatible,
+        format!(
+            "the store's owner is another version of memlace ({cause}); run `memlace stop`, and try again"
+        ),
+    )
 }

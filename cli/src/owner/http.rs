@@ -44,18 +44,28 @@ impl From<Error> for Refusal {
 
 pub(super) fn listen(address: SocketAddr) -> Result<TcpListener> {
     if !address.ip().is_loopback() {
-        return Err(Error::invalid(format!("{address} can be reached from other machines, and memlace asks for no password; listen on 127.0.0.1")));
+        return Err(Error::invalid(format!(
+            "{address} can be reached from other machines, and memlace asks for no password; listen on 127.0.0.1"
+        )));
     }
-    TcpListener::bind(address).map_err(|error| Error::invalid(format!("cannot listen on {address}: {error}; choose another port with --listen")))
+    TcpListener::bind(address).map_err(|error| {
+        Error::invalid(format!("cannot listen on {address}: {error}; choose another port with --listen"))
+    })
 }
 
-pub(super) fn serve(listener: TcpListener, shared: Arc<Shared>, namespace: String) -> io::Result<impl Future<Output = io::Result<()>>> {
+pub(super) fn serve(
+    listener: TcpListener,
+    shared: Arc<Shared>,
+    namespace: String,
+) -> io::Result<impl Future<Output = io::Result<()>>> {
     listener.set_nonblocking(true)?;
     eprintln!("Serving {} at http://{}/sparql", shared.address.store.display(), listener.local_addr()?);
     let routes = Router::new()
         .route("/sparql", get(sparql).post(sparql))
         .route("/health", get(async || Json(serde_json::json!({ "status": "ok" }))))
-        .fallback(async || Refusal(StatusCode::NOT_FOUND, "nothing is here; send SPARQL queries to /sparql".to_owned()))
+        .fallback(async || {
+            Refusal(StatusCode::NOT_FOUND, "nothing is here; send SPARQL queries to /sparql".to_owned())
+        })
         .layer(middleware::from_fn(only_from_this_machine))
         .with_state(Arc::new(Server { shared, namespace }));
     Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).into_future())
@@ -65,15 +75,22 @@ pub(super) fn serve(listener: TcpListener, shared: Arc<Shared>, namespace: Strin
 /// first shows in `Origin`, and the second in `Host`.
 async fn only_from_this_machine(request: Request, next: Next) -> Response {
     let host = text(request.headers(), header::HOST).parse::<Uri>().ok();
-    let is_loopback = |name: &str| name.eq_ignore_ascii_case("localhost") || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    let is_loopback = |name: &str| {
+        name.eq_ignore_ascii_case("localhost")
+            || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    };
     let origin = request.headers().get(header::ORIGIN);
-    let is_own_origin = origin.is_none_or(|origin| *origin == format!("http://{}", text(request.headers(), header::HOST)));
+    let is_own_origin =
+        origin.is_none_or(|origin| *origin == format!("http://{}", text(request.headers(), header::HOST)));
     if !host.as_ref().and_then(Uri::host).is_some_and(is_loopback) || !is_own_origin {
-        let problem = "requests from web pages and under other host names are refused; call 127.0.0.1 directly";
+        let problem =
+            "requests from web pages and under other host names are refused; call 127.0.0.1 directly";
         return Refusal(StatusCode::FORBIDDEN, problem.to_owned()).into_response();
     }
     let mut response = next.run(request).await;
-    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, header::HeaderValue::from_static("nosniff"));
+    response
+        .headers_mut()
+        .insert(header::X_CONTENT_TYPE_OPTIONS, header::HeaderValue::from_static("nosniff"));
     response
 }
 
@@ -110,8 +127,12 @@ fn accepted(headers: &HeaderMap) -> Vec<String> {
     offers.into_iter().map(|(_, media_type)| media_type).collect()
 }
 
-async fn sparql(State(server): State<Arc<Server>>, request: Request) -> std::result::Result<Response, Refusal> {
-    let leaving = || Refusal(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping; start it again".to_owned());
+async fn sparql(
+    State(server): State<Arc<Server>>,
+    request: Request,
+) -> std::result::Result<Response, Refusal> {
+    let leaving =
+        || Refusal(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping; start it again".to_owned());
     let limits = server.shared.begin().ok_or_else(leaving)?.store.config().limits.clone();
     let (head, body) = request.into_parts();
     let mut fields = form(head.uri.query().unwrap_or_default().as_bytes())?;
@@ -120,9 +141,18 @@ async fn sparql(State(server): State<Arc<Server>>, request: Request) -> std::res
             let problem = limits.check_request(usize::MAX).err().map(|error| error.to_string());
             return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, problem.unwrap_or_default()));
         };
-        match text(&head.headers, header::CONTENT_TYPE).split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+        match text(&head.headers, header::CONTENT_TYPE)
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "application/x-www-form-urlencoded" => fields.extend(form(&body)?),
-            "application/sparql-query" | "application/sparql-update" => fields.push(("query".to_owned(), utf8(body.into())?)),
+            "application/sparql-query" | "application/sparql-update" => {
+                fields.push(("query".to_owned(), utf8(body.into())?))
+            }
             _ => {
                 let problem = "the body has no known type; send application/sparql-query or application/x-www-form-urlencoded";
                 return Err(Refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, problem.to_owned()));
@@ -130,7 +160,11 @@ async fn sparql(State(server): State<Arc<Server>>, request: Request) -> std::res
         }
     }
     let values = |names: &[&str]| -> Vec<String> {
-        fields.iter().filter(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| value.clone()).collect()
+        fields
+            .iter()
+            .filter(|(name, _)| names.contains(&name.as_str()))
+            .map(|(_, value)| value.clone())
+            .collect()
     };
     // An update goes to the parser too, which refuses it with the remedy.
     let [text] = &values(&["query", "update"])[..] else {
@@ -141,7 +175,10 @@ async fn sparql(State(server): State<Arc<Server>>, request: Request) -> std::res
     query.as_of = values(&["as-of"]).pop().map(|time| parse_time(&time)).transpose()?;
     let namespace = values(&["namespace"]).pop().unwrap_or_else(|| server.namespace.clone());
 
-    let run = move || Ok::<_, Refusal>(server.shared.begin().ok_or_else(leaving)?.namespace(namespace).sparql(query)?);
+    let run = move || {
+        Ok::<_, Refusal>(server.shared.begin().ok_or_else(leaving)?.namespace(namespace).sparql(query)?)
+    };
     let answer = tokio::task::spawn_blocking(run).await.map_err(|_| leaving())??;
-    Ok(([(header::CONTENT_TYPE, answer.media_type), (header::VARY, "Accept".to_owned())], answer.body).into_response())
+    Ok(([(header::CONTENT_TYPE, answer.media_type), (header::VARY, "Accept".to_owned())], answer.body)
+        .into_response())
 }

@@ -57,7 +57,10 @@ fn serve(store: &Path, listen: SocketAddr, namespace: String) -> Result<()> {
     let address = Address::of(store)?;
     let turn = address.start_turn()?;
     let is_replaceable = |other: &Greeting| match other.is_server {
-        true => Err(Error::new(ErrorKind::StoreInUse, "another `memlace serve` has this store; use that one, or run `memlace stop`")),
+        true => Err(Error::new(
+            ErrorKind::StoreInUse,
+            "another `memlace serve` has this store; use that one, or run `memlace stop`",
+        )),
         false => Ok(()),
     };
     client::wait_until_gone(&address, is_replaceable)?;
@@ -92,8 +95,17 @@ impl Owner {
     }
 
     fn run(self, http: Option<(std::net::TcpListener, String)>) -> Result<()> {
-        let failed = |error: io::Error| Error::new(ErrorKind::Storage, format!("the owner cannot run: {error}; check the limits on threads and files"));
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().map_err(failed)?;
+        let failed = |error: io::Error| {
+            Error::new(
+                ErrorKind::Storage,
+                format!("the owner cannot run: {error}; check the limits on threads and files"),
+            )
+        };
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .map_err(failed)?;
         let context = runtime.enter();
         for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
             let (mut signals, shared) = (signal(kind).map_err(failed)?, self.shared.clone());

@@ -46,12 +46,22 @@ pub(crate) struct Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Call {
     Operation(Box<Operation>),
-    Import { lines: Vec<Line>, options: ImportOptions },
+    Import {
+        lines: Vec<Line>,
+        options: ImportOptions,
+    },
     Export(ExportFormat),
-    Reextract { after: i64 },
-    Check { repair: bool },
+    Reextract {
+        after: i64,
+    },
+    Check {
+        repair: bool,
+    },
     /// The caller has downloaded a model into its own cache.
-    Locate { model: String, folder: PathBuf },
+    Locate {
+        model: String,
+        folder: PathBuf,
+    },
     Stop,
 }
 

@@ -30,12 +30,19 @@ pub(super) fn listen(shared: &Arc<Shared>) -> Result<()> {
         for stream in listener.incoming() {
             let shared = shared.clone();
             // A command that cannot be served sees its connection close, and tries again.
-            if stream.and_then(|stream| std::thread::Builder::new().spawn(move || converse(&shared, &stream))).is_err() {
+            if stream
+                .and_then(|stream| std::thread::Builder::new().spawn(move || converse(&shared, &stream)))
+                .is_err()
+            {
                 std::thread::sleep(Duration::from_millis(50));
             }
         }
     };
-    std::thread::Builder::new().name("socket".to_owned()).spawn(accept).map(drop).map_err(|error| file_error(&path, error))
+    std::thread::Builder::new()
+        .name("socket".to_owned())
+        .spawn(accept)
+        .map(drop)
+        .map_err(|error| file_error(&path, error))
 }
 
 impl Shared {
@@ -53,14 +60,20 @@ impl Shared {
 fn converse(shared: &Shared, stream: &UnixStream) -> io::Result<()> {
     let Some(limits) = shared.begin().map(|work| work.store.config().limits.clone()) else { return Ok(()) };
     stream.set_write_timeout(Some(STALLED))?;
-    send(stream, &Greeting { build: shared.build.clone(), is_server: shared.is_server, limits: limits.clone() })?;
+    send(
+        stream,
+        &Greeting { build: shared.build.clone(), is_server: shared.is_server, limits: limits.clone() },
+    )?;
     let mut input = BufReader::new(stream);
     loop {
         let line = read_line(&mut input, limits.request_bytes + 1)?;
         if line.last() != Some(&b'\n') {
             input.skip_until(b'\n')?;
         }
-        let request = match limits.check_request(line.len()).and_then(|()| serde_json::from_slice(&line).map_err(mismatch)) {
+        let request = match limits
+            .check_request(line.len())
+            .and_then(|()| serde_json::from_slice(&line).map_err(mismatch))
+        {
             Ok(request) => request,
             Err(error) => {
                 send(stream, &Reply::Failed(error))?;
@@ -73,7 +86,12 @@ fn converse(shared: &Shared, stream: &UnixStream) -> io::Result<()> {
     }
 }
 
-fn answer(shared: &Shared, memlace: &Memlace, Request { namespace, call }: Request, stream: &UnixStream) -> Result<Box<RawValue>> {
+fn answer(
+    shared: &Shared,
+    memlace: &Memlace,
+    Request { namespace, call }: Request,
+    stream: &UnixStream,
+) -> Result<Box<RawValue>> {
     fn json(reply: impl Serialize) -> Result<Box<RawValue>> {
         to_raw_value(&reply).map_err(Error::output)
     }
@@ -84,9 +102,15 @@ fn answer(shared: &Shared, memlace: &Memlace, Request { namespace, call }: Reque
     match call {
         Call::Operation(operation) => operation.run(&memlace.namespace(namespace)),
         Call::Import { lines, options } => json(store.import(&namespace, &lines, options)?),
-        Call::Export(format) => json(store.export(&namespace, format, &mut BufWriter::with_capacity(EXPORT_BUFFER, Framed(stream)))?),
+        Call::Export(format) => json(store.export(
+            &namespace,
+            format,
+            &mut BufWriter::with_capacity(EXPORT_BUFFER, Framed(stream)),
+        )?),
         Call::Reextract { after } => json(store.reextract(&namespace, after)?),
-        Call::Check { repair } => repair.then(|| memlace.repair()).transpose().and_then(|_| json(memlace.check()?)),
+        Call::Check { repair } => {
+            repair.then(|| memlace.repair()).transpose().and_then(|_| json(memlace.check()?))
+        }
         Call::Locate { model, folder } => {
             store.models().locate(&model, &folder);
             json(true)

@@ -9,7 +9,12 @@ use crate::{Error, Result, Version, time};
 
 const PAGE: usize = 500;
 
-pub(super) fn write(reader: &dyn Reader, namespace: &str, with_history: bool, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    reader: &dyn Reader,
+    namespace: &str,
+    with_history: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut line = |value: serde_json::Value| writeln!(out, "{value}").map_err(Error::output);
     let (mut after, now) = (0, time::now());
     loop {
@@ -20,12 +25,18 @@ pub(super) fn write(reader: &dyn Reader, namespace: &str, with_history: bool, ou
             let mut fields = json!(row.memory);
             if with_history {
                 let versions = (1..).zip(reader.versions(row.key)?);
-                let versions = versions.map(|(version, (memory, replaced_at))| Version { version, replaced_at: Some(replaced_at), memory });
+                let versions = versions.map(|(version, (memory, replaced_at))| Version {
+                    version,
+                    replaced_at: Some(replaced_at),
+                    memory,
+                });
                 fields["history"] = json!(versions.collect::<Vec<_>>());
             }
             line(fields)?;
         }
     }
     let corrections = if with_history { reader.corrections(namespace, 0)? } else { Vec::new() };
-    corrections.into_iter().try_for_each(|correction| line(json!({ "namespace": namespace, "correction": correction })))
+    corrections
+        .into_iter()
+        .try_for_each(|correction| line(json!({ "namespace": namespace, "correction": correction })))
 }

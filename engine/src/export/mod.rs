@@ -82,9 +82,14 @@ impl FromStr for ExportFormat {
     /// Letter case and punctuation do not count, so `RDF/XML` and `n-triples` work too.
     fn from_str(text: &str) -> Result<Self> {
         let bare = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let found = Self::NAMES.iter().find(|(_, name, others)| others.iter().chain([name]).any(|name| bare(name) == bare(text)));
+        let found = Self::NAMES
+            .iter()
+            .find(|(_, name, others)| others.iter().chain([name]).any(|name| bare(name) == bare(text)));
         found.map(|(format, ..)| *format).ok_or_else(|| {
-            Error::invalid(format!("{text:?} is not a format; use one of {}", Self::NAMES.map(|(_, name, _)| name).join(", ")))
+            Error::invalid(format!(
+                "{text:?} is not a format; use one of {}",
+                Self::NAMES.map(|(_, name, _)| name).join(", ")
+            ))
         })
     }
 }
@@ -94,11 +99,16 @@ impl Store {
     pub fn export(&self, namespace: &str, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
         check_namespace(namespace)?;
         match (format, format.rdf()) {
-            (_, Some(syntax)) => self.with_rdf(namespace, None, |snapshot| rdf::write(snapshot, namespace, syntax, out))?,
+            (_, Some(syntax)) => {
+                self.with_rdf(namespace, None, |snapshot| rdf::write(snapshot, namespace, syntax, out))?
+            }
             (ExportFormat::Jsonl, _) => jsonl::write(&*self.ledger.read()?, namespace, false, out)?,
             (ExportFormat::JsonlWithHistory, _) => jsonl::write(&*self.ledger.read()?, namespace, true, out)?,
             // The lists are copied first, so that a slow reader does not hold up the namespace.
-            _ => self.with_space(namespace, |space| Ok(property_graph::Tables::of(space)))?.write(format, out).map_err(Error::output)?,
+            _ => self
+                .with_space(namespace, |space| Ok(property_graph::Tables::of(space)))?
+                .write(format, out)
+                .map_err(Error::output)?,
         }
         out.flush().map_err(Error::output)
     }

@@ -46,14 +46,22 @@ impl Tables {
         let (mut nodes, mut edges): (BTreeMap<_, _>, _) = (nodes.collect(), Vec::new());
         for edge in graph.facts() {
             let ((subject, object), predicate) = (graph.ends(edge), graph.edge(edge).predicate.clone());
-            let (Some(period), Some(row)) = (graph.edge(edge).holding_at(space.clock()), nodes.get_mut(&subject)) else { continue };
+            let (Some(period), Some(row)) =
+                (graph.edge(edge).holding_at(space.clock()), nodes.get_mut(&subject))
+            else {
+                continue;
+            };
             let object = graph.entity(object);
             if object.is_date() {
                 let date = row.dates.entry(predicate).or_default();
                 *date = object.name.clone().max(date.clone());
                 continue;
             }
-            let memories: BTreeSet<_> = period.sources().filter_map(Origin::slot).map(|slot| space.entry(slot).memory.id.clone()).collect();
+            let memories: BTreeSet<_> = period
+                .sources()
+                .filter_map(Origin::slot)
+                .map(|slot| space.entry(slot).memory.id.clone())
+                .collect();
             edges.push(EdgeRow {
                 from: row.id.clone(),
                 to: object.id.to_string(),
@@ -81,37 +89,77 @@ impl Tables {
     fn graphml(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut xml = Writer::new_with_indent(out, b' ', 2);
         xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-        xml.create_element("graphml").with_attribute(("xmlns", "http://graphml.graphdrawing.org/xmlns")).write_inner_content(|xml| {
-            let node_keys = ["label", "name", "type", "aliases"].into_iter().chain(DATE_PROPERTIES).map(|name| ("node", name));
-            for (owner, name) in node_keys.chain(["label", "type", "confidence", "valid_from", "memories"].map(|name| ("edge", name))) {
-                let (id, kind) = (format!("{owner}_{name}"), if name == "confidence" { "double" } else { "string" });
-                xml.create_element("key").with_attributes([("id", &*id), ("for", owner), ("attr.name", name), ("attr.type", kind)]).write_empty()?;
-            }
-            xml.create_element("graph").with_attribute(("edgedefault", "directed")).write_inner_content(|xml| {
-                for node in &self.nodes {
-                    let aliases = node.aliases.join(";");
-                    let data = [("label", &node.name), ("name", &node.name), ("type", &node.kind), ("aliases", &aliases)];
-                    let dates = node.dates.iter().map(|(name, date)| (name.as_str(), date));
-                    element(xml, "node", &[("id", &node.id)], data.into_iter().chain(dates))?;
+        xml.create_element("graphml")
+            .with_attribute(("xmlns", "http://graphml.graphdrawing.org/xmlns"))
+            .write_inner_content(|xml| {
+                let node_keys = ["label", "name", "type", "aliases"]
+                    .into_iter()
+                    .chain(DATE_PROPERTIES)
+                    .map(|name| ("node", name));
+                for (owner, name) in node_keys.chain(
+                    ["label", "type", "confidence", "valid_from", "memories"].map(|name| ("edge", name)),
+                ) {
+                    let (id, kind) =
+                        (format!("{owner}_{name}"), if name == "confidence" { "double" } else { "string" });
+                    xml.create_element("key")
+                        .with_attributes([
+                            ("id", &*id),
+                            ("for", owner),
+                            ("attr.name", name),
+                            ("attr.type", kind),
+                        ])
+                        .write_empty()?;
                 }
-                for edge in &self.edges {
-                    let (confidence, memories) = (edge.confidence.to_string(), edge.memories.join(";"));
-                    let data = [("label", &edge.predicate), ("type", &edge.predicate), ("confidence", &confidence), ("valid_from", &edge.valid_from), ("memories", &memories)];
-                    element(xml, "edge", &[("source", &edge.from), ("target", &edge.to)], data)?;
-                }
+                xml.create_element("graph").with_attribute(("edgedefault", "directed")).write_inner_content(
+                    |xml| {
+                        for node in &self.nodes {
+                            let aliases = node.aliases.join(";");
+                            let data = [
+                                ("label", &node.name),
+                                ("name", &node.name),
+                                ("type", &node.kind),
+                                ("aliases", &aliases),
+                            ];
+                            let dates = node.dates.iter().map(|(name, date)| (name.as_str(), date));
+                            element(xml, "node", &[("id", &node.id)], data.into_iter().chain(dates))?;
+                        }
+                        for edge in &self.edges {
+                            let (confidence, memories) =
+                                (edge.confidence.to_string(), edge.memories.join(";"));
+                            let data = [
+                                ("label", &edge.predicate),
+                                ("type", &edge.predicate),
+                                ("confidence", &confidence),
+                                ("valid_from", &edge.valid_from),
+                                ("memories", &memories),
+                            ];
+                            element(xml, "edge", &[("source", &edge.from), ("target", &edge.to)], data)?;
+                        }
+                        Ok(())
+                    },
+                )?;
                 Ok(())
             })?;
-            Ok(())
-        })?;
         writeln!(xml.get_mut())
     }
 
     fn dot(&self, out: &mut dyn Write) -> io::Result<()> {
         // In a label, Graphviz gives a meaning to backslashes and to HTML entities.
-        let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ");
+        let quoted = |text: &str| {
+            text.replace('\\', "\\\\")
+                .replace('"', "\\\"")
+                .replace('&', "&amp;")
+                .replace(char::is_control, " ")
+        };
         writeln!(out, "digraph memlace {{\n  rankdir=LR;\n  node [shape=box, style=rounded];")?;
         for node in &self.nodes {
-            writeln!(out, "  {} [label=\"{}\", type=\"{}\"];", node.id, quoted(&node.name), quoted(&node.kind))?;
+            writeln!(
+                out,
+                "  {} [label=\"{}\", type=\"{}\"];",
+                node.id,
+                quoted(&node.name),
+                quoted(&node.kind)
+            )?;
         }
         for edge in &self.edges {
             writeln!(out, "  {} -> {} [label=\"{}\"];", edge.from, edge.to, quoted(&edge.predicate))?;
@@ -124,16 +172,36 @@ impl Tables {
         csv.write_record(["id:ID", "name", "aliases:string[]", ":LABEL"].into_iter().chain(DATE_PROPERTIES))?;
         for node in &self.nodes {
             let dates = DATE_PROPERTIES.map(|name| node.dates.get(name).map_or("", String::as_str));
-            csv.write_record([&node.id, &node.name, &node.aliases.join(";"), &node.kind].map(String::as_str).into_iter().chain(dates).map(cell))?;
+            csv.write_record(
+                [&node.id, &node.name, &node.aliases.join(";"), &node.kind]
+                    .map(String::as_str)
+                    .into_iter()
+                    .chain(dates)
+                    .map(cell),
+            )?;
         }
         csv.flush()
     }
 
     fn edges_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        csv.write_record([":START_ID", ":END_ID", ":TYPE", "confidence:float", "valid_from:datetime", "memories:string[]"])?;
+        csv.write_record([
+            ":START_ID",
+            ":END_ID",
+            ":TYPE",
+            "confidence:float",
+            "valid_from:datetime",
+            "memories:string[]",
+        ])?;
         for edge in &self.edges {
-            let cells = [&edge.from, &edge.to, &edge.predicate, &edge.confidence.to_string(), &edge.valid_from, &edge.memories.join(";")];
+            let cells = [
+                &edge.from,
+                &edge.to,
+                &edge.predicate,
+                &edge.confidence.to_string(),
+                &edge.valid_from,
+                &edge.memories.join(";"),
+            ];
             csv.write_record(cells.map(|text| cell(text)))?;
         }
         csv.flush()
@@ -146,13 +214,16 @@ fn element<'a>(
     attributes: &[(&str, &str)],
     data: impl IntoIterator<Item = (&'a str, &'a String)>,
 ) -> io::Result<()> {
-    let element = xml.create_element(name).with_attributes(attributes.iter().copied()).write_inner_content(|xml| {
-        for (key, value) in data.into_iter().filter(|(_, value)| !value.is_empty()) {
-            let key = format!("{name}_{key}");
-            xml.create_element("data").with_attribute(("key", &*key)).write_text_content(BytesText::new(&xml_text(value)))?;
-        }
-        Ok(())
-    });
+    let element =
+        xml.create_element(name).with_attributes(attributes.iter().copied()).write_inner_content(|xml| {
+            for (key, value) in data.into_iter().filter(|(_, value)| !value.is_empty()) {
+                let key = format!("{name}_{key}");
+                xml.create_element("data")
+                    .with_attribute(("key", &*key))
+                    .write_text_content(BytesText::new(&xml_text(value)))?;
+            }
+            Ok(())
+        });
     element.map(drop)
 }
 

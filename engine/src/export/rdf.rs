@@ -14,24 +14,34 @@ use crate::{Error, Result};
 /// A serializer that knows the vocabulary's prefixes.
 pub fn rdf_serializer(syntax: RdfFormat) -> RdfSerializer {
     let plain = RdfSerializer::from_format(syntax);
-    PREFIXES.iter().fold(plain, |serializer, (prefix, iri)| serializer.clone().with_prefix(*prefix, *iri).unwrap_or(serializer))
+    PREFIXES.iter().fold(plain, |serializer, (prefix, iri)| {
+        serializer.clone().with_prefix(*prefix, *iri).unwrap_or(serializer)
+    })
 }
 
 /// XML has no way to write most control characters, so each becomes U+FFFD.
 pub(super) fn xml_text(text: &str) -> Cow<'_, str> {
-    let is_forbidden = |c: char| (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    let is_forbidden =
+        |c: char| (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
     if text.contains(is_forbidden) { text.replace(is_forbidden, "\u{FFFD}").into() } else { text.into() }
 }
 
 /// The term, with nothing in it that XML cannot hold.
 pub fn xml_safe(term: Term) -> Term {
     match &term {
-        Term::Literal(literal) if literal.datatype() == xsd::STRING => Literal::new_simple_literal(xml_text(literal.value())).into(),
+        Term::Literal(literal) if literal.datatype() == xsd::STRING => {
+            Literal::new_simple_literal(xml_text(literal.value())).into()
+        }
         _ => term,
     }
 }
 
-pub(super) fn write(snapshot: &Transaction, namespace: &str, syntax: RdfFormat, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(
+    snapshot: &Transaction,
+    namespace: &str,
+    syntax: RdfFormat,
+    out: &mut dyn Write,
+) -> Result<()> {
     let graph = Iris::of(namespace).graph();
     let mut serializer = rdf_serializer(syntax).for_writer(out);
     for quad in snapshot.quads_for_pattern(None, None, None, Some((&graph).into())) {

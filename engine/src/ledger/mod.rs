@@ -94,7 +94,13 @@ pub(crate) trait Writer: Reader {
     /// Adds an entry with no memory to the change list.
     fn note_change(&mut self, namespace: &str) -> Result<Sequence>;
     fn insert(&mut self, memory: &Memory, fingerprint: Option<&[u8]>, derived: &Derived) -> Result<Key>;
-    fn update(&mut self, key: Key, memory: &Memory, fingerprint: Option<&[u8]>, derived: Option<&Derived>) -> Result<()>;
+    fn update(
+        &mut self,
+        key: Key,
+        memory: &Memory,
+        fingerprint: Option<&[u8]>,
+        derived: Option<&Derived>,
+    ) -> Result<()>;
     fn keep_version(&mut self, key: Key, memory: &Memory, replaced_at: Time) -> Result<()>;
     /// Deletes a memory with its versions and counts.
     fn delete(&mut self, namespace: &str, key: Key) -> Result<()>;

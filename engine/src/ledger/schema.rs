@@ -51,12 +51,15 @@ pub(super) fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
     let version: u32 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
     let application: i32 = transaction.pragma_query_value(None, "application_id", |row| row.get(0))?;
     let tables: u32 = transaction.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0))?;
-    let refuse = |problem: String| Err(Error::new(ErrorKind::Incompatible, format!("{} {problem}", path.display())));
+    let refuse =
+        |problem: String| Err(Error::new(ErrorKind::Incompatible, format!("{} {problem}", path.display())));
     if tables > 0 && application != APPLICATION_ID {
         return refuse("is another program's database; choose another folder for the store".to_owned());
     }
     if version > FORMAT_VERSION {
-        return refuse(format!("has format {version}, and this memlace reads up to {FORMAT_VERSION}; upgrade memlace"));
+        return refuse(format!(
+            "has format {version}, and this memlace reads up to {FORMAT_VERSION}; upgrade memlace"
+        ));
     }
     if version < FORMAT_VERSION {
         for step in &MIGRATIONS[version as usize..] {

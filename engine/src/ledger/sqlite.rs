@@ -34,7 +34,8 @@ impl SqliteLedger {
 
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path).map_err(|error| Error::file(path, error))?;
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
+    connection
+        .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
     connection.set_prepared_statement_cache_capacity(48);
     Ok(connection)
 }
@@ -49,7 +50,8 @@ impl Ledger for SqliteLedger {
     }
 
     fn damage(&self) -> Result<Vec<String>> {
-        let findings: Vec<String> = Transaction(self.reader()?).all("PRAGMA integrity_check", [], |row| row.get(0))?;
+        let findings: Vec<String> =
+            Transaction(self.reader()?).all("PRAGMA integrity_check", [], |row| row.get(0))?;
         Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
     }
 }
@@ -86,7 +88,12 @@ impl<C: Deref<Target = Connection>> Transaction<C> {
         Ok(Self(connection))
     }
 
-    fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    fn all<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         Ok(self.0.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>()?)
     }
 
@@ -96,7 +103,13 @@ impl<C: Deref<Target = Connection>> Transaction<C> {
 
     fn rows_where(&self, condition: &str, values: impl Params) -> Result<Vec<Row>> {
         self.all(&format!("{ROWS} WHERE {condition}"), values, |row| {
-            Ok(Row { key: row.get(0)?, revision: row.get(1)?, memory: json(row, 2)?, analysis: json(row, 3)?, extractor: row.get(4)? })
+            Ok(Row {
+                key: row.get(0)?,
+                revision: row.get(1)?,
+                memory: json(row, 2)?,
+                analysis: json(row, 3)?,
+                extractor: row.get(4)?,
+            })
         })
     }
 
@@ -107,7 +120,8 @@ impl<C: Deref<Target = Connection>> Transaction<C> {
 
     /// Takes the next number, and lists the change under it.
     fn change(&self, namespace: &str, key: impl FnOnce(Sequence) -> Option<Key>) -> Result<Sequence> {
-        let mut count = self.0.prepare_cached("UPDATE counter SET sequence = sequence + 1 RETURNING sequence")?;
+        let mut count =
+            self.0.prepare_cached("UPDATE counter SET sequence = sequence + 1 RETURNING sequence")?;
         let sequence = count.query_row([], |row| row.get(0))?;
         self.run("INSERT INTO changes VALUES (?, ?, ?)", params![sequence, namespace, key(sequence)])?;
         Ok(sequence)
@@ -133,19 +147,29 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
     }
 
     fn changes(&self, namespace: Option<&str>, after: Sequence, limit: usize) -> Result<Vec<Change>> {
-        let read = |row: &rusqlite::Row| Ok(Change { sequence: row.get(0)?, namespace: row.get(1)?, key: row.get(2)? });
+        let read = |row: &rusqlite::Row| {
+            Ok(Change { sequence: row.get(0)?, namespace: row.get(1)?, key: row.get(2)? })
+        };
         match namespace {
             Some(namespace) => self.all(
                 "SELECT * FROM changes WHERE namespace = ? AND sequence > ? ORDER BY sequence LIMIT ?",
                 params![namespace, after, at_most(limit)],
                 read,
             ),
-            None => self.all("SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?", [after, at_most(limit)], read),
+            None => self.all(
+                "SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?",
+                [after, at_most(limit)],
+                read,
+            ),
         }
     }
 
     fn namespaces(&self) -> Result<Vec<String>> {
-        self.all("SELECT DISTINCT namespace FROM changes WHERE namespace != '' ORDER BY namespace", [], |row| row.get(0))
+        self.all(
+            "SELECT DISTINCT namespace FROM changes WHERE namespace != '' ORDER BY namespace",
+            [],
+            |row| row.get(0),
+        )
     }
 
     fn row(&self, key: Key) -> Result<Option<Row>> {
@@ -153,7 +177,10 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
     }
 
     fn rows(&self, namespace: &str, after: Key, limit: usize) -> Result<Vec<Row>> {
-        self.rows_where("namespace = ? AND key > ? ORDER BY key LIMIT ?", params![namespace, after, at_most(limit)])
+        self.rows_where(
+            "namespace = ? AND key > ? ORDER BY key LIMIT ?",
+            params![namespace, after, at_most(limit)],
+        )
     }
 
     fn find(&self, namespace: &str, id: &str) -> Result<Option<Row>> {
@@ -207,12 +234,27 @@ impl Writer for Transaction<MutexGuard<'_, Connection>> {
         let key = self.change(&memory.namespace, Some)?;
         self.run(
             "INSERT INTO memories VALUES (?1, ?1, ?2, ?3, ?4, 0, ?5, ?6, ?7, ?8)",
-            params![key, memory.namespace, memory.id, fingerprint, derived.extractor, text(memory)?, text(&derived.analysis)?, blob(&derived.vectors)],
+            params![
+                key,
+                memory.namespace,
+                memory.id,
+                fingerprint,
+                derived.extractor,
+                text(memory)?,
+                text(&derived.analysis)?,
+                blob(&derived.vectors)
+            ],
         )?;
         Ok(key)
     }
 
-    fn update(&mut self, key: Key, memory: &Memory, fingerprint: Option<&[u8]>, derived: Option<&Derived>) -> Result<()> {
+    fn update(
+        &mut self,
+        key: Key,
+        memory: &Memory,
+        fingerprint: Option<&[u8]>,
+        derived: Option<&Derived>,
+    ) -> Result<()> {
         let revision = self.change(&memory.namespace, |_| Some(key))?;
         let sql = "UPDATE memories SET revision = ?, fingerprint = ?, memory = ? WHERE key = ?";
         self.run(sql, params![revision, fingerprint, text(memory)?, key])?;
@@ -243,7 +285,10 @@ impl Writer for Transaction<MutexGuard<'_, Connection>> {
     }
 
     fn add_accesses(&mut self, key: Key, count: u32) -> Result<()> {
-        self.run("UPDATE memories SET accesses = min(accesses + ?, 1000000000) WHERE key = ?", params![count, key])
+        self.run(
+            "UPDATE memories SET accesses = min(accesses + ?, 1000000000) WHERE key = ?",
+            params![count, key],
+        )
     }
 
     fn commit(self: Box<Self>) -> Result<()> {
@@ -275,7 +320,8 @@ impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         let remedy = match (&error, error.sqlite_error_code()) {
             (_, Some(ErrorCode::DiskFull)) => "Nothing was changed; free some space, and try again",
-            (rusqlite::Error::FromSqlConversionFailure(..), _) | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
+            (rusqlite::Error::FromSqlConversionFailure(..), _)
+            | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
                 "The file ledger.sqlite3 is damaged; put back a copy of it"
             }
             _ => "Nothing was changed; check the store's permissions and the free space",

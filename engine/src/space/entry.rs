@@ -96,10 +96,17 @@ impl Space {
         let slot = self.entries.len() as Slot;
         let first = self.passages.len() as PassageId;
         for chunk in &analysis.chunks {
-            let mentions = analysis.mentions.iter().enumerate().filter(|(_, mention)| chunk.bytes.contains(&mention.bytes.start));
-            let periods = mentions.filter_map(|(index, _)| analysis.period(&memory.content, index, memory.created_at.date_naive()));
+            let mentions = analysis
+                .mentions
+                .iter()
+                .enumerate()
+                .filter(|(_, mention)| chunk.bytes.contains(&mention.bytes.start));
+            let periods = mentions.filter_map(|(index, _)| {
+                analysis.period(&memory.content, index, memory.created_at.date_naive())
+            });
             let dates = periods.map(|period| midnight(period.start)..midnight(period.end)).collect();
-            self.keywords.insert(self.passages.len() as PassageId, terms(&chunk.with_headings(&memory.content)));
+            self.keywords
+                .insert(self.passages.len() as PassageId, terms(&chunk.with_headings(&memory.content)));
             self.passages.push(Passage { slot, is_live: true, entities: Vec::new(), dates });
         }
         if let Some(held) = &mut self.vectors {
@@ -118,7 +125,16 @@ impl Space {
         self.by_id.insert(memory.id.clone(), slot);
         let passages = first..self.passages.len() as PassageId;
         let accesses = work.accesses.remove(&key).unwrap_or_default();
-        self.entries.push(Some(Entry { memory, passages, speaker: None, key, revision, analysis, links: Links::default(), accesses }));
+        self.entries.push(Some(Entry {
+            memory,
+            passages,
+            speaker: None,
+            key,
+            revision,
+            analysis,
+            links: Links::default(),
+            accesses,
+        }));
         self.count_names(Origin::Memory(slot), true);
         work.origins.insert(Origin::Memory(slot));
     }

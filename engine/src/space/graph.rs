@@ -177,8 +177,11 @@ impl Graph {
 
     /// A node's edges in both directions, each with its far end.
     pub fn around(&self, node: Node) -> impl Iterator<Item = (EdgeId, Node)> {
-        let outgoing = self.inner.edges_directed(node, Direction::Outgoing).map(|edge| (edge.id(), edge.target()));
-        outgoing.chain(self.inner.edges_directed(node, Direction::Incoming).map(|edge| (edge.id(), edge.source())))
+        let outgoing =
+            self.inner.edges_directed(node, Direction::Outgoing).map(|edge| (edge.id(), edge.target()));
+        outgoing.chain(
+            self.inner.edges_directed(node, Direction::Incoming).map(|edge| (edge.id(), edge.source())),
+        )
     }
 
     /// A node's facts, past or present, each with its far end.
@@ -232,7 +235,11 @@ impl Graph {
     pub(super) fn ensure_edge(&mut self, subject: Node, predicate: &str, object: Node) -> EdgeId {
         self.find_edge(subject, predicate, object).unwrap_or_else(|| {
             let (subject, object) = self.oriented(subject, predicate, object);
-            let edge = self.inner.add_edge(subject, object, Edge { predicate: predicate.to_owned(), ..Edge::default() });
+            let edge = self.inner.add_edge(
+                subject,
+                object,
+                Edge { predicate: predicate.to_owned(), ..Edge::default() },
+            );
             self.by_ends.entry((subject, object)).or_default().push(edge);
             for node in [subject, object].into_iter().filter(|_| predicate != MENTIONED_WITH) {
                 self.facts_by_node.entry(node).or_default().insert(edge);
@@ -280,6 +287,12 @@ impl Graph {
     }
 }
 
-fn indexed_under(subject: Node, predicate: &str, object: Node) -> impl Iterator<Item = (Node, &'static str)> + use<> {
-    Predicate::named(predicate).into_iter().flat_map(move |predicate| [(subject, predicate.name), (object, predicate.name)])
+fn indexed_under(
+    subject: Node,
+    predicate: &str,
+    object: Node,
+) -> impl Iterator<Item = (Node, &'static str)> + use<> {
+    Predicate::named(predicate)
+        .into_iter()
+        .flat_map(move |predicate| [(subject, predicate.name), (object, predicate.name)])
 }

@@ -124,7 +124,11 @@ impl Space {
 
     /// The edge that a user's statement is about.
     pub fn edge_of(&self, claim: &Claim) -> Option<EdgeId> {
-        self.graph.find_edge(self.node_of_key(&claim.subject.key)?, &claim.predicate, self.node_of_key(&claim.object.key)?)
+        self.graph.find_edge(
+            self.node_of_key(&claim.subject.key)?,
+            &claim.predicate,
+            self.node_of_key(&claim.object.key)?,
+        )
     }
 
     /// Resolves the names that changed, links whatever that affects, and redoes its facts.
@@ -133,7 +137,9 @@ impl Space {
         work.origins.extend(consequences.origins);
         for phrase in consequences.phrases.iter().filter(|_| !work.is_first) {
             let passages = self.keywords.with_all(&terms(phrase));
-            work.origins.extend(passages.into_iter().map(|passage| Origin::Memory(self.passages[passage as usize].slot)));
+            work.origins.extend(
+                passages.into_iter().map(|passage| Origin::Memory(self.passages[passage as usize].slot)),
+            );
         }
         for origin in std::mem::take(&mut work.origins) {
             self.unlink(origin, &mut work);
@@ -153,8 +159,11 @@ impl Space {
             let entity = self.graph.entity(node);
             let described = self.names.describe(&entity.key, entity.forms.keys());
             let entity = self.graph.entity_mut(node);
-            if (&entity.name, &entity.kind, &entity.aliases) != (&described.name, &described.kind, &described.aliases) {
-                (entity.name, entity.kind, entity.aliases) = (described.name, described.kind, described.aliases);
+            if (&entity.name, &entity.kind, &entity.aliases)
+                != (&described.name, &described.kind, &described.aliases)
+            {
+                (entity.name, entity.kind, entity.aliases) =
+                    (described.name, described.kind, described.aliases);
                 self.unsynced.get_mut().entities.insert(entity.id);
             }
         }
@@ -226,16 +235,29 @@ impl Space {
     fn link_memory(&mut self, slot: Slot) -> Links {
         let mut links = Links::default();
         let usages = self.usages(self.entry(slot));
-        let mut nodes: Vec<_> = usages.iter().map(|usage| Some(self.attach(&usage.as_ref()?.key, &mut links))).collect();
+        let mut nodes: Vec<_> =
+            usages.iter().map(|usage| Some(self.attach(&usage.as_ref()?.key, &mut links))).collect();
         let speaker = nodes.pop().flatten();
         let entry = self.entry(slot);
         let mentions = entry.analysis.mentions.iter().zip(&nodes).filter(|(mention, _)| mention.kind != DATE);
-        let mut sightings: Vec<_> = mentions.filter_map(|(mention, node)| {
-            let is_written = (mention.name != USER && Some(&mention.name) != entry.memory.speaker.as_ref()) || mention.bytes.len() > 4;
-            Some(Sighting { node: (*node)?, start: mention.bytes.start, is_written: is_written && !mention.bytes.is_empty() })
-        }).collect();
+        let mut sightings: Vec<_> = mentions
+            .filter_map(|(mention, node)| {
+                let is_written = (mention.name != USER
+                    && Some(&mention.name) != entry.memory.speaker.as_ref())
+                    || mention.bytes.len() > 4;
+                Some(Sighting {
+                    node: (*node)?,
+                    start: mention.bytes.start,
+                    is_written: is_written && !mention.bytes.is_empty(),
+                })
+            })
+            .collect();
         for (bytes, key) in self.missed_names(entry) {
-            sightings.push(Sighting { node: self.attach(&key, &mut links), start: bytes.start, is_written: true });
+            sightings.push(Sighting {
+                node: self.attach(&key, &mut links),
+                start: bytes.start,
+                is_written: true,
+            });
         }
         sightings.sort_by_key(|sighting| sighting.start);
 
@@ -258,7 +280,8 @@ impl Space {
         entry.speaker = speaker;
         for (passage, chunk) in entry.passages.clone().zip(&entry.analysis.chunks) {
             let parts = chunk.headings.iter().chain([&chunk.bytes]);
-            let entities = distinct(parts.flat_map(|part| within(&sightings, part)).map(|sighting| sighting.node));
+            let entities =
+                distinct(parts.flat_map(|part| within(&sightings, part)).map(|sighting| sighting.node));
             for &node in &entities {
                 self.graph.entity_mut(node).passages.insert(passage);
             }
@@ -275,20 +298,29 @@ impl Space {
         for (index, sentence) in analysis.sentences.iter().enumerate() {
             let text = memory.content.get(sentence.clone()).unwrap_or_default();
             let first = analysis.mentions.partition_point(|mention| mention.sentence < index);
-            let mentions = || analysis.mentions[first..].iter().take_while(|mention| mention.sentence == index);
+            let mentions =
+                || analysis.mentions[first..].iter().take_while(|mention| mention.sentence == index);
             for (place, _, keys) in self.names.phrases.find(text, Strength::Distinctive) {
                 let bytes = sentence.start + place.start..sentence.start + place.end;
                 let yields_to = |mention: &Mention| {
                     let overlaps = mention.bytes.start < bytes.end && bytes.start < mention.bytes.end;
-                    let is_part = bytes.start <= mention.bytes.start && mention.bytes.end <= bytes.end && mention.bytes != bytes;
+                    let is_part = bytes.start <= mention.bytes.start
+                        && mention.bytes.end <= bytes.end
+                        && mention.bytes != bytes;
                     overlaps && !is_part
                 };
                 // In a sentence with capitals, "the water board" is not the Water Board.
                 let written = &text[place];
-                let is_name = written.contains(char::is_uppercase) || !written.contains(' ') || !text.contains(char::is_uppercase);
-                let is_one_entity = keys.iter().all(|key| self.names.resolve(key) == self.names.resolve(keys[0]));
+                let is_name = written.contains(char::is_uppercase)
+                    || !written.contains(' ')
+                    || !text.contains(char::is_uppercase);
+                let is_one_entity =
+                    keys.iter().all(|key| self.names.resolve(key) == self.names.resolve(keys[0]));
                 if is_name && is_one_entity && !mentions().any(yields_to) && !terms(written).is_empty() {
-                    missed.push((bytes, self.reassigned(entry, keys[0]).map_or(keys[0], |meant| &meant.key).to_owned()));
+                    missed.push((
+                        bytes,
+                        self.reassigned(entry, keys[0]).map_or(keys[0], |meant| &meant.key).to_owned(),
+                    ));
                 }
             }
         }
@@ -345,10 +377,17 @@ fn weak_pairs(entry: &Entry, nodes: &[Option<Node>], sightings: &[Sighting]) -> 
     let relations = &entry.analysis.relations;
     let mut pairs = BTreeSet::new();
     for (index, sentence) in entry.analysis.sentences.iter().enumerate() {
-        let named = distinct(within(sightings, sentence).iter().filter(|sighting| sighting.is_written).map(|sighting| sighting.node));
+        let named = distinct(
+            within(sightings, sentence)
+                .iter()
+                .filter(|sighting| sighting.is_written)
+                .map(|sighting| sighting.node),
+        );
         let stated = &relations[relations.partition_point(|relation| relation.sentence < index)..];
         let stated = stated.iter().take_while(|relation| relation.sentence == index);
-        let stated: Vec<_> = stated.filter_map(|relation| Some([(*nodes.get(relation.subject)?)?, (*nodes.get(relation.object)?)?])).collect();
+        let stated: Vec<_> = stated
+            .filter_map(|relation| Some([(*nodes.get(relation.subject)?)?, (*nodes.get(relation.object)?)?]))
+            .collect();
         let all = distinct(named.iter().chain(stated.iter().flatten()).copied());
         let place = |node: Node| all.iter().position(|&other| other == node).unwrap_or(0);
         let mut groups = UnionFind::new(all.len());

@@ -46,22 +46,34 @@ impl Space {
 
     /// The known names in a text, found with no model.
     pub fn names_in(&self, text: &str) -> Vec<NameInText> {
-        let found = self.names.phrases.find(text, Strength::Part).into_iter().map(|(bytes, strength, keys)| {
-            let nodes: BTreeSet<_> = keys.into_iter().filter_map(|key| self.node_of_key(key)).collect();
-            let (is_part, is_distinctive) = (strength == Strength::Part, strength == Strength::Distinctive);
-            NameInText { bytes, nodes: nodes.into_iter().collect(), is_part, is_distinctive }
-        });
+        let found =
+            self.names.phrases.find(text, Strength::Part).into_iter().map(|(bytes, strength, keys)| {
+                let nodes: BTreeSet<_> = keys.into_iter().filter_map(|key| self.node_of_key(key)).collect();
+                let (is_part, is_distinctive) =
+                    (strength == Strength::Part, strength == Strength::Distinctive);
+                NameInText { bytes, nodes: nodes.into_iter().collect(), is_part, is_distinctive }
+            });
         found.filter(|name| !name.nodes.is_empty()).collect()
     }
 
     /// The entities that a name or an id may mean.
     pub(crate) fn candidates(&self, name: &str) -> BTreeSet<Node> {
         if let Some(id) = EntityId::parse(name.trim()) {
-            return self.graph.node(id).or_else(|| self.node_of_key(self.names.key_of_id(id)?)).into_iter().collect();
+            return self
+                .graph
+                .node(id)
+                .or_else(|| self.node_of_key(self.names.key_of_id(id)?))
+                .into_iter()
+                .collect();
         }
-        let nodes = |keys: Vec<String>| -> BTreeSet<_> { keys.iter().filter_map(|key| self.node_of_key(key)).collect() };
+        let nodes = |keys: Vec<String>| -> BTreeSet<_> {
+            keys.iter().filter_map(|key| self.node_of_key(key)).collect()
+        };
         let key = name_key(name);
-        let bare: Vec<_> = name_words(name).into_iter().filter(|word| !["project", "team", "service"].contains(&word.as_str())).collect();
+        let bare: Vec<_> = name_words(name)
+            .into_iter()
+            .filter(|word| !["project", "team", "service"].contains(&word.as_str()))
+            .collect();
         let attempts = [
             vec![place_key(&key), key.clone()],
             canonical_technology(name).map(name_key).into_iter().collect(),
@@ -91,17 +103,25 @@ impl Space {
             Some(&node) if candidates.len() == 1 => Ok(node),
             Some(_) => {
                 let entities = candidates.iter().map(|&node| self.graph.entity(node));
-                let mut listed: Vec<_> = entities.map(|entity| format!("{} ({}, {})", entity.name, entity.kind, entity.id)).collect();
+                let mut listed: Vec<_> = entities
+                    .map(|entity| format!("{} ({}, {})", entity.name, entity.kind, entity.id))
+                    .collect();
                 listed.sort();
                 listed.truncate(LISTED_CANDIDATES);
-                Err(Error::invalid(format!("{name:?} could be {}; give the full name or the id", listed.join(" or "))))
+                Err(Error::invalid(format!(
+                    "{name:?} could be {}; give the full name or the id",
+                    listed.join(" or ")
+                )))
             }
             None => {
                 let remedy = match self.closest(name).as_slice() {
                     [] => "`memlace get-knowledge-graph` lists the entities".to_owned(),
                     names => format!("did you mean {}?", names.join(" or ")),
                 };
-                Err(Error::not_found(format!("no entity is called {name:?} in the namespace {:?}; {remedy}", self.namespace)))
+                Err(Error::not_found(format!(
+                    "no entity is called {name:?} in the namespace {:?}; {remedy}",
+                    self.namespace
+                )))
             }
         }
     }
@@ -110,7 +130,11 @@ impl Space {
         let wanted: String = fold(name).chars().take(100).collect();
         let likeness = |known: &str| {
             let known = fold(known);
-            known.split(' ').chain([known.as_str()]).map(|part| strsim::jaro_winkler(&wanted, part)).fold(0.0, f64::max)
+            known
+                .split(' ')
+                .chain([known.as_str()])
+                .map(|part| strsim::jaro_winkler(&wanted, part))
+                .fold(0.0, f64::max)
         };
         let scored = self.graph.entities().map(|(_, entity)| (likeness(&entity.name), &entity.name));
         let mut scored: Vec<_> = scored.filter(|(likeness, _)| *likeness >= SIMILAR).collect();

@@ -20,10 +20,10 @@ use std::sync::atomic::Ordering;
 use parking_lot::Mutex;
 
 pub use self::entry::{Entry, Passage, PassageId, Slot};
+pub(crate) use self::graph::digest;
 pub use self::graph::{Edge, EdgeId, Entity, EntityId, Graph, Node, Origin};
 pub use self::keywords::Keywords;
 pub use self::lookup::NameInText;
-pub(crate) use self::graph::digest;
 use self::names::Names;
 pub(crate) use self::names::form_key;
 use self::rules::Rules;
@@ -105,7 +105,13 @@ struct Assertion {
 
 impl Space {
     /// The space that holds exactly `contents`.
-    pub(crate) fn build(namespace: &str, config: &Config, contents: Update, holds_vectors: bool, now: Time) -> Self {
+    pub(crate) fn build(
+        namespace: &str,
+        config: &Config,
+        contents: Update,
+        holds_vectors: bool,
+        now: Time,
+    ) -> Self {
         let mut space = Self {
             namespace: namespace.to_owned(),
             position: 0,
@@ -118,7 +124,10 @@ impl Space {
             keywords: Keywords::default(),
             sessions: HashMap::new(),
             superseders: HashMap::new(),
-            names: Names::new(namespace, Rules::new(config.me.get(namespace), &config.names, &contents.corrections)),
+            names: Names::new(
+                namespace,
+                Rules::new(config.me.get(namespace), &config.names, &contents.corrections),
+            ),
             assertions: Vec::new(),
             retractions: Vec::new(),
             graph: Graph::default(),
@@ -178,7 +187,11 @@ impl Space {
 
     /// Roughly what it takes up.
     pub(crate) fn bytes(&self) -> usize {
-        BASE_BYTES + 6 * self.text_bytes + 1024 * self.entries.len() + self.graph.bytes() + self.vector_bytes()
+        BASE_BYTES
+            + 6 * self.text_bytes
+            + 1024 * self.entries.len()
+            + self.graph.bytes()
+            + self.vector_bytes()
     }
 
     pub(crate) fn vector_bytes(&self) -> usize {
@@ -267,7 +280,8 @@ impl Space {
         let replaced = &self.entry(slot).memory;
         let repeated = replaced.said_at.get(1..).and_then(<[Time]>::last);
         let candidates = self.superseders.get(&replaced.id)?.iter().copied().filter(|&other| other != slot);
-        let standing = candidates.filter(|&other| repeated.is_none_or(|again| *again <= self.entry(other).last_said()));
+        let standing =
+            candidates.filter(|&other| repeated.is_none_or(|again| *again <= self.entry(other).last_said()));
         standing.min_by_key(|&other| (self.entry(other).last_said(), self.entry(other).key))
     }
 }

@@ -70,7 +70,13 @@ impl Form {
     /// The spelling with the most words, then the most used, then the one with accents.
     fn label(&self) -> Option<&str> {
         let merit = |(name, uses): &(&String, &i64)| {
-            (name_words(name).len(), name.contains(char::is_uppercase), **uses, !name.is_ascii(), std::cmp::Reverse(name.len()))
+            (
+                name_words(name).len(),
+                name.contains(char::is_uppercase),
+                **uses,
+                !name.is_ascii(),
+                std::cmp::Reverse(name.len()),
+            )
         };
         self.spellings.iter().max_by_key(merit).map(|(name, _)| name.as_str())
     }
@@ -121,7 +127,15 @@ impl Names {
     pub fn new(namespace: &str, rules: Rules) -> Self {
         let touched: BTreeSet<_> = rules.spellings.keys().chain(rules.redirects.keys()).cloned().collect();
         let forms = touched.iter().map(|key| (key.clone(), Form::default())).collect();
-        Self { rules, phrases: Phrases::default(), forms, bearers: HashMap::new(), ids: HashMap::new(), touched, namespace: namespace.to_owned() }
+        Self {
+            rules,
+            phrases: Phrases::default(),
+            forms,
+            bearers: HashMap::new(),
+            ids: HashMap::new(),
+            touched,
+            namespace: namespace.to_owned(),
+        }
     }
 
     /// Counts a use in or out. Nothing resolves differently until `settle`.
@@ -150,7 +164,13 @@ impl Names {
                 suspects.extend([related.clone(), plain_key(related).to_owned(), place_key(related)]);
             }
         }
-        suspects.extend(self.rules.redirects.keys().filter(|_| !touched.is_empty()).flat_map(|key| [key.clone(), place_key(key)]));
+        suspects.extend(
+            self.rules
+                .redirects
+                .keys()
+                .filter(|_| !touched.is_empty())
+                .flat_map(|key| [key.clone(), place_key(key)]),
+        );
         for key in suspects {
             let entity = self.resolve(&key);
             let is_ruled = self.rules.spellings.contains_key(&key) || self.rules.redirects.contains_key(&key);
@@ -180,12 +200,16 @@ impl Names {
         let given = self.rules.spellings.get(key);
         let words = form.label().filter(|_| form.is_person()).map(name_words).filter(|words| words.len() > 1);
         let parts = words.iter().flat_map(|words| [words.first(), words.last()]).flatten();
-        let mut phrases: BTreeMap<_, _> = parts.filter(|part| part.len() > 1).map(|part| (part.clone(), Strength::Part)).collect();
-        let strength = if form.distinctive > 0 || given.is_some() { Strength::Distinctive } else { Strength::Whole };
+        let mut phrases: BTreeMap<_, _> =
+            parts.filter(|part| part.len() > 1).map(|part| (part.clone(), Strength::Part)).collect();
+        let strength =
+            if form.distinctive > 0 || given.is_some() { Strength::Distinctive } else { Strength::Whole };
         let spellings = form.spellings.keys().chain(form.aliases.keys()).chain(given.into_iter().flatten());
         for spelling in spellings.filter(|_| !key.ends_with(DATE_SUFFIX) && key != USER) {
             let variants = [phrase(spelling), phrase(&name_words(spelling).join(" ")), name_key(spelling)];
-            phrases.extend(variants.into_iter().filter(|variant| !variant.is_empty()).map(|variant| (variant, strength)));
+            phrases.extend(
+                variants.into_iter().filter(|variant| !variant.is_empty()).map(|variant| (variant, strength)),
+            );
         }
         if phrases != form.phrases {
             form.phrases.keys().for_each(|phrase| self.phrases.remove(phrase, key));
@@ -195,7 +219,9 @@ impl Names {
             };
             let (before, after) = (whole(&form.phrases), whole(&phrases));
             let changed = before.symmetric_difference(&after);
-            let matters = |(phrase, strength): &&(String, Strength)| *strength == Strength::Distinctive || self.phrases.is_distinctive(phrase);
+            let matters = |(phrase, strength): &&(String, Strength)| {
+                *strength == Strength::Distinctive || self.phrases.is_distinctive(phrase)
+            };
             consequences.phrases.extend(changed.filter(matters).map(|(phrase, _)| phrase.clone()));
             form.phrases = phrases;
         }
@@ -214,15 +240,21 @@ impl Names {
     pub fn resolve(&self, key: &str) -> String {
         let key = self.rules.follow(key);
         let plain = plain_key(key);
-        let is_a_person_too = || self.forms.get(plain).is_some_and(|form| form.sure_people > 0) || self.only_bearer(plain).is_some();
-        let is_kept_apart = self.rules.apart.contains(key) || (is_a_person_too() && !self.rules.kinds.contains_key(plain));
+        let is_a_person_too = || {
+            self.forms.get(plain).is_some_and(|form| form.sure_people > 0)
+                || self.only_bearer(plain).is_some()
+        };
+        let is_kept_apart =
+            self.rules.apart.contains(key) || (is_a_person_too() && !self.rules.kinds.contains_key(plain));
         let key = if key == plain || is_kept_apart { key } else { self.rules.follow(plain) };
         self.only_bearer(key).unwrap_or(key).to_owned()
     }
 
     fn only_bearer(&self, key: &str) -> Option<&str> {
-        let is_free = !self.rules.apart.contains(key) && self.rules.kinds.get(key).is_none_or(|kind| kind == PERSON);
-        let is_first_name = self.forms.get(key).is_some_and(|form| form.is_person() && form.first_name.is_none());
+        let is_free =
+            !self.rules.apart.contains(key) && self.rules.kinds.get(key).is_none_or(|kind| kind == PERSON);
+        let is_first_name =
+            self.forms.get(key).is_some_and(|form| form.is_person() && form.first_name.is_none());
         let bearers = self.bearers_of(key);
         bearers.first().copied().filter(|_| is_free && is_first_name && bearers.len() == 1)
     }
@@ -241,7 +273,9 @@ impl Names {
         let written: BTreeSet<&str> = written.map(String::as_str).collect();
         let forms = || written.iter().filter_map(|key| Some((*key, self.forms.get(*key)?)));
         let fallback = self.rules.fallbacks.get(key);
-        let own = forms().filter(|(form_key, _)| plain_key(form_key) == plain_key(key)).find_map(|(_, form)| form.label());
+        let own = forms()
+            .filter(|(form_key, _)| plain_key(form_key) == plain_key(key))
+            .find_map(|(_, form)| form.label());
         let name = (self.rules.labels.get(key).map(String::as_str))
             .or(own)
             .or(fallback.map(|named| named.name.as_str()))
@@ -251,11 +285,19 @@ impl Names {
         for (kind, weight) in forms().flat_map(|(_, form)| &form.kinds) {
             count(&mut votes, kind.clone(), *weight);
         }
-        let kind = (self.rules.kinds.get(key).map(String::as_str)).or(most(&votes)).or(fallback.map(|named| named.kind.as_str()));
+        let kind = (self.rules.kinds.get(key).map(String::as_str))
+            .or(most(&votes))
+            .or(fallback.map(|named| named.kind.as_str()));
 
-        let given = self.rules.spellings.iter().filter(|(given, _)| self.resolve(given) == key).flat_map(|(_, spellings)| spellings);
+        let given = self
+            .rules
+            .spellings
+            .iter()
+            .filter(|(given, _)| self.resolve(given) == key)
+            .flat_map(|(_, spellings)| spellings);
         let seen = forms().flat_map(|(_, form)| form.spellings.keys().chain(form.aliases.keys()));
-        let mut aliases: Vec<_> = given.chain(seen).filter(|alias| alias.to_lowercase() != name.to_lowercase()).cloned().collect();
+        let mut aliases: Vec<_> =
+            given.chain(seen).filter(|alias| alias.to_lowercase() != name.to_lowercase()).cloned().collect();
         aliases.sort_by_cached_key(|alias| (fold(alias), alias.clone()));
         aliases.dedup_by_key(|alias| alias.to_lowercase());
         Description { name: name.to_owned(), kind: kind.unwrap_or(THING).to_owned(), aliases }

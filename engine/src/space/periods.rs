@@ -15,19 +15,27 @@ const DEEPEST_NESTING: usize = 6;
 impl Space {
     pub(super) fn redo_periods(&mut self, touched: BTreeSet<EdgeId>) {
         // An edge that fell due may have been removed since.
-        let touched: Vec<_> = touched.into_iter().filter(|&edge| self.graph.petgraph().edge_weight(edge).is_some()).collect();
+        let touched: Vec<_> =
+            touched.into_iter().filter(|&edge| self.graph.petgraph().edge_weight(edge).is_some()).collect();
         let mut affected: BTreeSet<_> = touched.iter().copied().collect();
         for &edge in &touched {
             affected.extend(self.competitors(edge));
             if self.graph.edge(edge).predicate == LOCATED_IN {
                 let places = self.reach(self.graph.ends(edge).0, false);
-                let residents = places.into_iter().flat_map(|place| ["lives_in", "born_in"].map(|predicate| (place, predicate)));
-                let residences: Vec<_> = residents.flat_map(|(place, predicate)| self.graph.with_predicate(place, predicate)).collect();
-                affected.extend(residences.into_iter().flat_map(|edge| self.competitors(edge).into_iter().chain([edge])));
+                let residents = places
+                    .into_iter()
+                    .flat_map(|place| ["lives_in", "born_in"].map(|predicate| (place, predicate)));
+                let residences: Vec<_> = residents
+                    .flat_map(|(place, predicate)| self.graph.with_predicate(place, predicate))
+                    .collect();
+                affected.extend(
+                    residences.into_iter().flat_map(|edge| self.competitors(edge).into_iter().chain([edge])),
+                );
             }
         }
         // Nesting is read from the periods of `located_in`, so those come first.
-        let (nesting, others): (Vec<_>, Vec<_>) = affected.into_iter().partition(|&edge| self.graph.edge(edge).predicate == LOCATED_IN);
+        let (nesting, others): (Vec<_>, Vec<_>) =
+            affected.into_iter().partition(|&edge| self.graph.edge(edge).predicate == LOCATED_IN);
         let retracted: Vec<_> = self.retractions.iter().map(|claim| self.edge_of(claim)).collect();
         for edge in nesting.into_iter().chain(others) {
             if !self.graph.edge(edge).is_weak() {
@@ -40,11 +48,16 @@ impl Space {
                 }
                 continue;
             }
-            let retractions = self.retractions.iter().zip(&retracted).filter(|(_, retracted)| **retracted == Some(edge));
-            own.extend(retractions.map(|(claim, _)| Statement::by_user(Origin::Retraction, claim, Status::Ended)));
-            let is_timeless = Predicate::named(&self.graph.edge(edge).predicate).is_some_and(|predicate| predicate.timeless);
+            let retractions =
+                self.retractions.iter().zip(&retracted).filter(|(_, retracted)| **retracted == Some(edge));
+            own.extend(
+                retractions.map(|(claim, _)| Statement::by_user(Origin::Retraction, claim, Status::Ended)),
+            );
+            let is_timeless = Predicate::named(&self.graph.edge(edge).predicate)
+                .is_some_and(|predicate| predicate.timeless);
             let periods = timeline::periods(&own, &self.rival_statements(edge), is_timeless);
-            let upcoming = periods.iter().flat_map(|period| period.boundaries()).filter(|time| *time > self.clock);
+            let upcoming =
+                periods.iter().flat_map(|period| period.boundaries()).filter(|time| *time > self.clock);
             self.due.extend(upcoming.map(|time| (time, Due::Boundary(edge))));
             self.graph.edge_mut(edge).periods = periods;
         }
@@ -54,13 +67,16 @@ impl Space {
     fn competitors(&self, edge: EdgeId) -> Vec<EdgeId> {
         let Some(predicate) = Predicate::named(&self.graph.edge(edge).predicate) else { return Vec::new() };
         let (subject, object) = self.graph.ends(edge);
-        let at = |node: Node| self.graph.with_predicate(node, predicate.name).filter(move |&other| other != edge);
+        let at =
+            |node: Node| self.graph.with_predicate(node, predicate.name).filter(move |&other| other != edge);
         match predicate.name {
             "likes" => self.graph.find_edge(subject, "dislikes", object).into_iter().collect(),
             "dislikes" => self.graph.find_edge(subject, "likes", object).into_iter().collect(),
             "leads" => at(object).filter(|&other| self.graph.ends(other).1 == object).collect(),
             _ if predicate.single && predicate.symmetric => at(subject).chain(at(object)).collect(),
-            name if predicate.single || name == "member_of" => at(subject).filter(|&other| self.graph.ends(other).0 == subject).collect(),
+            name if predicate.single || name == "member_of" => {
+                at(subject).filter(|&other| self.graph.ends(other).0 == subject).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -68,7 +84,12 @@ impl Space {
     fn rival_statements(&self, edge: EdgeId) -> Vec<&Statement> {
         let own = self.graph.edge(edge);
         let needs_saying = ["leads", "member_of"].contains(&own.predicate.as_str());
-        let last_start = |before| own.statements.iter().filter(|statement| statement.start().is_some_and(|start| start <= before)).max_by_key(|statement| (statement.start(), statement.also));
+        let last_start = |before| {
+            own.statements
+                .iter()
+                .filter(|statement| statement.start().is_some_and(|start| start <= before))
+                .max_by_key(|statement| (statement.start(), statement.also))
+        };
         let mut rivals = Vec::new();
         for other in self.competitors(edge).into_iter().filter(|&other| !self.is_nested(edge, other)) {
             let theirs = &self.graph.edge(other).statements;
@@ -97,7 +118,8 @@ impl Space {
     }
 
     fn encloses(&self, outer: Node, inner: Node) -> bool {
-        self.graph.entity(inner).kind == memlace_extract::vocabulary::PLACE && self.reach(inner, true).contains(&outer)
+        self.graph.entity(inner).kind == memlace_extract::vocabulary::PLACE
+            && self.reach(inner, true).contains(&outer)
     }
 
     /// A place and those around it by facts that hold, or a place and all that were ever said to be in it.
@@ -105,9 +127,13 @@ impl Space {
         let mut found = BTreeSet::from([place]);
         let mut frontier = vec![place];
         for _ in 0..DEEPEST_NESTING {
-            let edges = frontier.iter().flat_map(|&node| self.graph.with_predicate(node, LOCATED_IN).map(move |edge| (node, edge)));
+            let edges = frontier
+                .iter()
+                .flat_map(|&node| self.graph.with_predicate(node, LOCATED_IN).map(move |edge| (node, edge)));
             let steps = edges.filter_map(|(node, edge)| match self.graph.ends(edge) {
-                (inner, outer) if outwards && inner == node => self.graph.edge(edge).holding_at(self.clock).map(|_| outer),
+                (inner, outer) if outwards && inner == node => {
+                    self.graph.edge(edge).holding_at(self.clock).map(|_| outer)
+                }
                 (inner, outer) if !outwards && outer == node => Some(inner),
                 _ => None,
             });

@@ -75,7 +75,9 @@ impl Phrases {
     }
 
     pub fn is_distinctive(&self, phrase: &str) -> bool {
-        self.0.get(phrase).is_some_and(|known| known.keys.values().any(|strength| *strength == Strength::Distinctive))
+        self.0
+            .get(phrase)
+            .is_some_and(|known| known.keys.values().any(|strength| *strength == Strength::Distinctive))
     }
 
     /// The longest phrases in `text` of at least that strength, each with its likeliest keys.
@@ -96,7 +98,11 @@ impl Phrases {
             }
             if let Some((end, strength, phrase)) = longest {
                 let keys = phrase.keys.iter().filter(|(_, other)| **other >= strength.min(Strength::Whole));
-                found.push((words[start].0.start..words[end].0.end, strength, keys.map(|(key, _)| key.as_str()).collect()));
+                found.push((
+                    words[start].0.start..words[end].0.end,
+                    strength,
+                    keys.map(|(key, _)| key.as_str()).collect(),
+                ));
                 start = end;
             }
             start += 1;
@@ -114,7 +120,10 @@ mod tests {
         let mut phrases = Phrases::default();
         phrases.insert(&phrase("Orrery"), "orrery", Strength::Whole);
         phrases.insert(&phrase("Orrery Labs"), "orrerylabs", Strength::Distinctive);
-        assert_eq!(phrases.find("at ORRERY-labs.", Strength::Part), [(3..14, Strength::Distinctive, vec!["orrerylabs"])]);
+        assert_eq!(
+            phrases.find("at ORRERY-labs.", Strength::Part),
+            [(3..14, Strength::Distinctive, vec!["orrerylabs"])]
+        );
         assert_eq!(phrases.find("an orrery", Strength::Distinctive), []);
         phrases.remove("orrery labs", "orrerylabs");
         phrases.remove("orrery", "orrery");

@@ -52,7 +52,10 @@ impl Rules {
             Correction::Reassign { keys, memories, to } => {
                 for memory in memories {
                     let meanings = self.reassigned.entry(memory.clone()).or_default();
-                    meanings.values_mut().filter(|meant| keys.contains(&meant.key)).for_each(|meant| *meant = to.clone());
+                    meanings
+                        .values_mut()
+                        .filter(|meant| keys.contains(&meant.key))
+                        .for_each(|meant| *meant = to.clone());
                     meanings.extend(keys.iter().map(|key| (key.clone(), to.clone())));
                 }
             }

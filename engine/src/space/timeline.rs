@@ -56,7 +56,9 @@ impl Statement {
         let start = match (&self.since, self.status) {
             (_, Status::Denied) => return vec![event(Kind::Denial, self.said, None)],
             (Some(since), _) => Some(dated(Kind::Hold, since)),
-            (None, Status::Holds) if self.until.as_ref().is_none_or(|until| self.said < until.end) => Some(event(Kind::Hold, self.said, None)),
+            (None, Status::Holds) if self.until.as_ref().is_none_or(|until| self.said < until.end) => {
+                Some(event(Kind::Hold, self.said, None))
+            }
             (None, _) => None,
         };
         let end = match &self.until {
@@ -182,7 +184,8 @@ pub(super) fn periods(own: &[Statement], rivals: &[&Statement], is_timeless: boo
     for moment in events.chunk_by(|a, b| a.time == b.time) {
         let Some(decisive) = moment.iter().max_by_key(|event| event.rank()) else { continue };
         let time = decisive.time;
-        let of_kind = |kind: Kind| moment.iter().filter(move |event| event.kind == kind).map(|event| event.statement);
+        let of_kind =
+            |kind: Kind| moment.iter().filter(move |event| event.kind == kind).map(|event| event.statement);
         let was_true = !standing.is_empty();
         standing.retain(|statement| statement.withdrawn.is_none_or(|withdrawn| time < withdrawn));
         match decisive.kind {
@@ -196,12 +199,16 @@ pub(super) fn periods(own: &[Statement], rivals: &[&Statement], is_timeless: boo
             open.to = Some(time);
             open.replacements.extend(of_kind(Kind::Rival).filter(|_| was_true).map(|rival| rival.origin));
         }
-        let is_new_denial = decisive.kind == Kind::Denial && periods.last().is_none_or(|last| !last.is_denial);
+        let is_new_denial =
+            decisive.kind == Kind::Denial && periods.last().is_none_or(|last| !last.is_denial);
         // An end with no known start, or a statement overruled at its own moment, still leaves a trace.
         let is_overruled = !is_true && !was_true && of_kind(Kind::Hold).next().is_some();
-        let is_bare_end = decisive.kind == Kind::End && periods.is_empty() && decisive.statement.origin != Origin::Retraction;
+        let is_bare_end = decisive.kind == Kind::End
+            && periods.is_empty()
+            && decisive.statement.origin != Origin::Retraction;
         if (is_true && !was_true) || is_overruled || is_bare_end {
-            let mut period = Period { is_denial: false, to: (!is_true).then_some(time), ..Period::new(decisive) };
+            let mut period =
+                Period { is_denial: false, to: (!is_true).then_some(time), ..Period::new(decisive) };
             if (is_bare_end && !is_overruled) || (is_timeless && periods.is_empty()) {
                 period.from = None;
                 period.presumed_from = if follows_rival || is_overruled { time } else { Time::MIN_UTC };
@@ -212,7 +219,9 @@ pub(super) fn periods(own: &[Statement], rivals: &[&Statement], is_timeless: boo
             of_kind(Kind::Hold).for_each(|statement| last.weigh(statement));
             last.supports.extend(of_kind(Kind::Hold).map(|statement| statement.origin));
             let is_ended = last.to.is_some();
-            for ending in of_kind(Kind::End).chain(of_kind(Kind::Denial).filter(|_| was_true)).filter(|_| is_ended) {
+            for ending in
+                of_kind(Kind::End).chain(of_kind(Kind::Denial).filter(|_| was_true)).filter(|_| is_ended)
+            {
                 last.endings.push(ending.origin);
                 if last.supports.is_empty() {
                     last.weigh(ending);
@@ -240,7 +249,10 @@ fn in_order(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
         let Some(span) = &event.span else { continue };
         let said = event.statement.said;
         let is_contrary = |other: &Event| (other.kind == Kind::Hold) != (event.kind == Kind::Hold);
-        if events.iter().any(|other| is_contrary(other) && span.contains(&other.time) && other.statement.said < said) {
+        if events
+            .iter()
+            .any(|other| is_contrary(other) && span.contains(&other.time) && other.statement.said < said)
+        {
             event.time = said.clamp(span.start, span.end - TICK);
         }
     }
@@ -278,8 +290,16 @@ mod tests {
 
     #[test]
     fn joining_leaving_and_joining_again_are_two_periods() {
-        let own = [said(2022, Status::Holds), said(2015, Status::Holds), said(2017, Status::Ended), said(2016, Status::Holds)];
-        assert_eq!(spans(&own, &[]), [(Some(year(2015)), Some(year(2017)), false), (Some(year(2022)), None, false)]);
+        let own = [
+            said(2022, Status::Holds),
+            said(2015, Status::Holds),
+            said(2017, Status::Ended),
+            said(2016, Status::Holds),
+        ];
+        assert_eq!(
+            spans(&own, &[]),
+            [(Some(year(2015)), Some(year(2017)), false), (Some(year(2022)), None, false)]
+        );
     }
 
     #[test]
@@ -306,16 +326,23 @@ mod tests {
     #[test]
     fn a_vague_date_falls_after_what_was_said_within_it() {
         let later = year(2020) + chrono::TimeDelta::days(150);
-        let moved = Statement { said: later, since: Some(year(2020)..year(2021)), ..said(2020, Status::Holds) };
+        let moved =
+            Statement { said: later, since: Some(year(2020)..year(2021)), ..said(2020, Status::Holds) };
         let earlier = Statement { said: later - chrono::TimeDelta::days(60), ..said(2020, Status::Holds) };
         assert_eq!(spans(std::slice::from_ref(&moved), &[&earlier]), [(Some(later), None, false)]);
-        assert_eq!(spans(std::slice::from_ref(&earlier), &[&moved]), [(Some(earlier.said), Some(later), false)]);
+        assert_eq!(
+            spans(std::slice::from_ref(&earlier), &[&moved]),
+            [(Some(earlier.said), Some(later), false)]
+        );
     }
 
     #[test]
     fn a_fact_outlasts_a_superseded_memory_only_with_other_support() {
         let superseded = Statement { withdrawn: Some(year(2022)), ..said(2020, Status::Holds) };
-        assert_eq!(spans(std::slice::from_ref(&superseded), &[]), [(Some(year(2020)), Some(year(2022)), false)]);
+        assert_eq!(
+            spans(std::slice::from_ref(&superseded), &[]),
+            [(Some(year(2020)), Some(year(2022)), false)]
+        );
         assert_eq!(spans(&[superseded, said(2021, Status::Holds)], &[]), [(Some(year(2020)), None, false)]);
     }
 }

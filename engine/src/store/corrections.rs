@@ -17,7 +17,8 @@ use crate::{EntityChange, Error, FactChange, Result, Space};
 impl Store {
     /// Corrects an entity. Returns the id of the one that results: for a split, the new one.
     pub fn change_entity(&self, namespace: &str, entity: &str, change: &EntityChange) -> Result<String> {
-        let key = self.correct(namespace, |space| entity_correction(space, space.find_entity(entity)?, change))?;
+        let key =
+            self.correct(namespace, |space| entity_correction(space, space.find_entity(entity)?, change))?;
         self.with_space(namespace, |space| {
             let gone = || Error::not_found("the correction was recorded, but no memory mentions its result; check `memlace get-knowledge-graph`");
             Ok(space.graph().entity(space.node_of_key(&key).ok_or_else(gone)?).id.to_string())
@@ -26,7 +27,9 @@ impl Store {
 
     /// States that a fact holds. Entities that are not known yet are made.
     pub fn assert_fact(&self, namespace: &str, fact: &FactChange) -> Result<Claim> {
-        self.correct(namespace, |space| claim(space, fact, true).map(|claim| (claim.clone(), Correction::Assert(claim))))
+        self.correct(namespace, |space| {
+            claim(space, fact, true).map(|claim| (claim.clone(), Correction::Assert(claim)))
+        })
     }
 
     /// States that a fact no longer holds.
@@ -35,7 +38,10 @@ impl Store {
             let claim = claim(space, fact, false)?;
             if space.edge_of(&claim).is_none() {
                 let Claim { subject, predicate, object, .. } = claim;
-                let problem = format!("nothing states that {} {predicate} {}; `memlace facts --all` lists the facts", subject.name, object.name);
+                let problem = format!(
+                    "nothing states that {} {predicate} {}; `memlace facts --all` lists the facts",
+                    subject.name, object.name
+                );
                 return Err(Error::not_found(problem));
             }
             Ok((claim.clone(), Correction::Retract(claim)))
@@ -43,7 +49,11 @@ impl Store {
     }
 
     /// Works out a correction and records it, with no other write in between.
-    fn correct<T>(&self, namespace: &str, work_out: impl FnOnce(&Space) -> Result<(T, Correction)>) -> Result<T> {
+    fn correct<T>(
+        &self,
+        namespace: &str,
+        work_out: impl FnOnce(&Space) -> Result<(T, Correction)>,
+    ) -> Result<T> {
         let mut writer = self.write(&[namespace])?;
         let (result, correction) = self.with_space(namespace, work_out)?;
         writer.add_correction(namespace, &correction)?;
@@ -62,7 +72,11 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
     let key = entity.key.clone();
     let free_name = |name: &str| {
         check_label("name", name)?;
-        match space.bearer_of_name(name).filter(|&other| other != node).map(|other| space.graph().entity(other)) {
+        match space
+            .bearer_of_name(name)
+            .filter(|&other| other != node)
+            .map(|other| space.graph().entity(other))
+        {
             Some(other) => Err(Error::invalid(format!(
                 "{name:?} already means {} ({}); if they are one thing, use `memlace entities merge`",
                 other.name, other.id
@@ -74,7 +88,10 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
         EntityChange::MergeInto(other) => {
             let into = named(space, space.find_entity(other)?);
             if into.key == entity.key {
-                return Err(Error::invalid(format!("both names mean {} already; name two entities", entity.name)));
+                return Err(Error::invalid(format!(
+                    "both names mean {} already; name two entities",
+                    entity.name
+                )));
             }
             (into.key.clone(), Correction::Merge { entity, into })
         }
@@ -83,7 +100,10 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
         EntityChange::Retype(kind) => (key, Correction::Retype { to: node_type(kind)?, entity }),
         EntityChange::SplitAlias(alias) => {
             let Some(key) = space.form_to_split(node, alias) else {
-                let problem = format!("{} is not written as {alias:?} in a way that can be split off; name the memories with --memory instead", entity.name);
+                let problem = format!(
+                    "{} is not written as {alias:?} in a way that can be split off; name the memories with --memory instead",
+                    entity.name
+                );
                 return Err(Error::invalid(problem));
             };
             (key.clone(), Correction::Detach { key })
@@ -93,12 +113,22 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
             for id in ids {
                 let slot = space.slot_of(id).ok_or_else(|| unknown_memory(space.namespace(), id))?;
                 if !space.entry(slot).entities().contains(&node) {
-                    return Err(Error::invalid(format!("the memory {id:?} does not mention {}; leave it out", entity.name)));
+                    return Err(Error::invalid(format!(
+                        "the memory {id:?} does not mention {}; leave it out",
+                        entity.name
+                    )));
                 }
             }
             let to = match space.bearer_of_name(name) {
-                _ if ids.is_empty() => return Err(Error::invalid("no memories were given; name those that mean something else")),
-                Some(other) if other == node => return Err(Error::invalid(format!("{name:?} means {} itself; choose another name", entity.name))),
+                _ if ids.is_empty() => {
+                    return Err(Error::invalid("no memories were given; name those that mean something else"));
+                }
+                Some(other) if other == node => {
+                    return Err(Error::invalid(format!(
+                        "{name:?} means {} itself; choose another name",
+                        entity.name
+                    )));
+                }
                 Some(other) => named(space, other),
                 None => Named { key: name_key(name), name: name.trim().to_owned(), kind: entity.kind },
             };
@@ -110,10 +140,14 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
 
 fn claim(space: &Space, fact: &FactChange, may_create: bool) -> Result<Claim> {
     check_label("predicate", &fact.predicate)?;
-    let words: Vec<_> = fact.predicate.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        fact.predicate.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let predicate = words.join("_").to_lowercase();
     if predicate.is_empty() || predicate == MENTIONED_WITH {
-        return Err(Error::invalid(format!("{:?} is not a predicate; use one such as works_for, or any verb", fact.predicate)));
+        return Err(Error::invalid(format!(
+            "{:?} is not a predicate; use one such as works_for, or any verb",
+            fact.predicate
+        )));
     }
     let (stored_at, rules) = (time::now(), Predicate::named(&predicate));
     let at = fact.at.unwrap_or(stored_at);
@@ -124,7 +158,9 @@ fn claim(space: &Space, fact: &FactChange, may_create: bool) -> Result<Claim> {
         check_label("name", name)?;
         match types {
             [DATE] => date(name, at),
-            _ if !may_create || EntityId::parse(name).is_some() || !space.candidates(name).is_empty() => Ok(named(space, space.find_entity(name)?)),
+            _ if !may_create || EntityId::parse(name).is_some() || !space.candidates(name).is_empty() => {
+                Ok(named(space, space.find_entity(name)?))
+            }
             _ => Ok(new_entity(name.trim(), types)),
         }
     };
@@ -149,7 +185,11 @@ fn new_entity(name: &str, types: &[&str]) -> Named {
 fn date(text: &str, at: Time) -> Result<Named> {
     // The preposition makes a bare year read as one.
     match find_dates(&format!("in {text}"), at.date_naive()).as_slice() {
-        [date] => Ok(Named { key: form_key(&date.period.iso(), DATE, 1.0), name: date.period.iso(), kind: DATE.to_owned() }),
+        [date] => Ok(Named {
+            key: form_key(&date.period.iso(), DATE, 1.0),
+            name: date.period.iso(),
+            kind: DATE.to_owned(),
+        }),
         _ => Err(Error::invalid(format!("{text:?} is not a date; write 1990-05-17, 1990-05 or 1990"))),
     }
 }

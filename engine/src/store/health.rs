@@ -56,7 +56,10 @@ impl Store {
                 memories: space.memory_count(),
                 chunks: space.keywords().passage_count(),
                 entities: graph.entities().count(),
-                facts: graph.facts().filter(|&edge| graph.edge(edge).holding_at(space.clock()).is_some()).count(),
+                facts: graph
+                    .facts()
+                    .filter(|&edge| graph.edge(edge).holding_at(space.clock()).is_some())
+                    .count(),
                 path: self.folder.display().to_string(),
                 format_version: FORMAT_VERSION,
                 embedder: DEFAULT_EMBEDDER.to_owned(),
@@ -69,13 +72,17 @@ impl Store {
     /// Writes wait meanwhile.
     pub fn check(&self) -> Result<Health> {
         let standstill = self.ledger.write()?;
-        let damage = self.ledger.damage()?.into_iter().map(|finding| format!("the ledger is damaged: {finding}"));
+        let damage =
+            self.ledger.damage()?.into_iter().map(|finding| format!("the ledger is damaged: {finding}"));
         let mut health = Health { problems: damage.collect(), ..Health::default() };
         health.problems.extend(self.update_vectors().err().map(|error| error.to_string()));
         for namespace in standstill.namespaces()? {
             health.namespaces += 1;
-            let findings = [self.check_graph(&namespace), self.check_vectors(&namespace, &mut health.memories)];
-            let problems = findings.into_iter().filter_map(|finding| finding.unwrap_or_else(|error| Some(error.to_string())));
+            let findings =
+                [self.check_graph(&namespace), self.check_vectors(&namespace, &mut health.memories)];
+            let problems = findings
+                .into_iter()
+                .filter_map(|finding| finding.unwrap_or_else(|error| Some(error.to_string())));
             health.problems.extend(problems.map(|problem| format!("namespace {namespace:?}: {problem}")));
         }
         Ok(Health { ok: health.problems.is_empty(), ..health })
@@ -84,10 +91,12 @@ impl Store {
     fn check_graph(&self, namespace: &str) -> Result<Option<String>> {
         let views = self.views()?;
         let writer = views.graph.writer();
-        let (plan, clock) = self.with_space(namespace, |space| Ok((writer.plan(space, None)?, space.clock())))?;
+        let (plan, clock) =
+            self.with_space(namespace, |space| Ok((writer.plan(space, None)?, space.clock())))?;
         let snapshot = writer.carry_out(plan)?;
         let (missing, surplus) = crate::views::compare(&snapshot, &self.load(namespace, Some(clock))?)?;
-        Ok((missing + surplus > 0).then(|| format!("the graph view lacks {missing} triples, and has {surplus} too many")))
+        Ok((missing + surplus > 0)
+            .then(|| format!("the graph view lacks {missing} triples, and has {surplus} too many")))
     }
 
     fn check_vectors(&self, namespace: &str, memories: &mut usize) -> Result<Option<String>> {

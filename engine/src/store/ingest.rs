@@ -60,7 +60,9 @@ impl Store {
         let id = memory.id.clone();
         match self.ingest(&[Draft { memory, history: Vec::new() }], Conflict::Skip)?.pop() {
             Some(Outcome::Stored(added)) => Ok(added),
-            _ => Err(Error::invalid(format!("a memory with the id {id:?} exists already; edit it, or choose another id"))),
+            _ => Err(Error::invalid(format!(
+                "a memory with the id {id:?} exists already; edit it, or choose another id"
+            ))),
         }
     }
 
@@ -70,10 +72,18 @@ impl Store {
         let documents = utterances.iter().map(|Utterance { text, at, speaker }| {
             config.limits.check_memory(text)?;
             speaker.iter().try_for_each(|speaker| check_label("speaker", speaker))?;
-            Ok(Document { text: text.clone(), speaker: speaker.clone(), said_on: at.unwrap_or_else(time::now).date_naive() })
+            Ok(Document {
+                text: text.clone(),
+                speaker: speaker.clone(),
+                said_on: at.unwrap_or_else(time::now).date_naive(),
+            })
         });
         let analyses = self.models.analyse(&documents.collect::<Result<Vec<_>>>()?, &config.extractor())?;
-        Ok(utterances.iter().zip(&analyses).map(|(utterance, analysis)| Extraction::of(&utterance.text, analysis)).collect())
+        Ok(utterances
+            .iter()
+            .zip(&analyses)
+            .map(|(utterance, analysis)| Extraction::of(&utterance.text, analysis))
+            .collect())
     }
 
     /// Stores all the drafts in one transaction.
@@ -86,7 +96,8 @@ impl Store {
             let reader = self.ledger.read()?;
             let mut needy = Vec::new();
             for (index, draft) in drafts.iter().enumerate().filter(|(index, _)| derived[*index].is_none()) {
-                if matches!(decide(&*reader, &draft.memory, conflict)?, Action::Insert | Action::Overwrite(_)) {
+                if matches!(decide(&*reader, &draft.memory, conflict)?, Action::Insert | Action::Overwrite(_))
+                {
                     needy.push(index);
                 }
             }
@@ -99,7 +110,9 @@ impl Store {
             let mut writer = self.write(&namespaces)?;
             let mut outcomes = Vec::new();
             for (draft, derived) in drafts.iter().zip(&derived) {
-                let Some(outcome) = store(&mut *writer, draft, derived.as_ref(), conflict)? else { continue 'guess };
+                let Some(outcome) = store(&mut *writer, draft, derived.as_ref(), conflict)? else {
+                    continue 'guess;
+                };
                 outcomes.push(outcome);
             }
             return self.commit(writer, &namespaces).map(|()| outcomes);
@@ -134,7 +147,9 @@ impl Store {
             said_on: memory.created_at.date_naive(),
         });
         let analyses = self.models.analyse(&documents.collect::<Vec<_>>(), &self.config().extractor())?;
-        let texts = memories.iter().zip(&analyses).flat_map(|(memory, analysis)| analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content)));
+        let texts = memories.iter().zip(&analyses).flat_map(|(memory, analysis)| {
+            analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content))
+        });
         let mut vectors = self.embed(texts.collect())?.into_iter();
         let derived = analyses.into_iter().map(|analysis| {
             let vectors = vectors.by_ref().take(analysis.chunks.len()).flatten().collect();
@@ -147,7 +162,10 @@ impl Store {
     pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
         let vectors = self.models.embed(texts)?;
         if let Some(odd) = vectors.iter().find(|vector| vector.len() != DIMENSION) {
-            let problem = format!("the embedder gives {} numbers, and the store holds {DIMENSION}; check the `models` setting", odd.len());
+            let problem = format!(
+                "the embedder gives {} numbers, and the store holds {DIMENSION}; check the `models` setting",
+                odd.len()
+            );
             return Err(Error::new(ErrorKind::Incompatible, problem));
         }
         Ok(vectors)
@@ -162,15 +180,29 @@ fn decide(reader: &dyn Reader, memory: &Memory, conflict: Conflict) -> Result<Ac
             _ => Action::Insert,
         });
     }
-    let twins = fingerprint(memory).map(|print| reader.with_fingerprint(&memory.namespace, &print)).transpose()?;
-    Ok(twins.into_iter().flatten().find(|row| row.memory.is_live(time::now())).map_or(Action::Insert, Action::Repeat))
+    let twins =
+        fingerprint(memory).map(|print| reader.with_fingerprint(&memory.namespace, &print)).transpose()?;
+    Ok(twins
+        .into_iter()
+        .flatten()
+        .find(|row| row.memory.is_live(time::now()))
+        .map_or(Action::Insert, Action::Repeat))
 }
 
 /// `None` if the draft turns out to need the models after all.
-fn store(writer: &mut dyn Writer, draft: &Draft, derived: Option<&Derived>, conflict: Conflict) -> Result<Option<Outcome>> {
+fn store(
+    writer: &mut dyn Writer,
+    draft: &Draft,
+    derived: Option<&Derived>,
+    conflict: Conflict,
+) -> Result<Option<Outcome>> {
     let mut memory = draft.memory.clone();
     let stored = |memory: Memory, analysis, duplicate| {
-        Some(Outcome::Stored(Added { extraction: Extraction::of(&memory.content, analysis), id: memory.id, duplicate }))
+        Some(Outcome::Stored(Added {
+            extraction: Extraction::of(&memory.content, analysis),
+            id: memory.id,
+            duplicate,
+        }))
     };
     Ok(match (decide(writer, &memory, conflict)?, derived) {
         (Action::Skip, _) => Some(Outcome::Skipped),
@@ -193,7 +225,8 @@ fn store(writer: &mut dyn Writer, draft: &Draft, derived: Option<&Derived>, conf
             }
             let key = writer.insert(&memory, fingerprint(&memory).as_deref(), derived)?;
             for (version, replaced_at) in &draft.history {
-                let version = Memory { id: memory.id.clone(), namespace: memory.namespace.clone(), ..version.clone() };
+                let version =
+                    Memory { id: memory.id.clone(), namespace: memory.namespace.clone(), ..version.clone() };
                 writer.keep_version(key, &version, *replaced_at)?;
             }
             stored(memory, &derived.analysis, false)
@@ -213,7 +246,10 @@ fn new_id(reader: &dyn Reader) -> Result<String> {
 
 /// What a duplicate has in common. A memory with a caller's id or a source has no duplicates.
 pub(super) fn fingerprint(memory: &Memory) -> Option<Vec<u8>> {
-    let is_ours = memory.id.strip_prefix(ID_PREFIX).is_some_and(|digits| digits.len() == ID_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let is_ours = memory.id.strip_prefix(ID_PREFIX).is_some_and(|digits| {
+        digits.len() == ID_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+    });
     let parts = serde_json::json!([memory.speaker, memory.session, memory.content.trim()]);
-    ((memory.id.is_empty() || is_ours) && memory.source.is_none()).then(|| Sha256::digest(parts.to_string()).to_vec())
+    ((memory.id.is_empty() || is_ours) && memory.source.is_none())
+        .then(|| Sha256::digest(parts.to_string()).to_vec())
 }

@@ -40,7 +40,9 @@ pub struct Reextracted {
 }
 
 pub(super) fn unknown_memory(namespace: &str, id: &str) -> Error {
-    Error::not_found(format!("no memory has the id {id:?} in the namespace {namespace:?}; `memlace list` shows the ids"))
+    Error::not_found(format!(
+        "no memory has the id {id:?} in the namespace {namespace:?}; `memlace list` shows the ids"
+    ))
 }
 
 impl Store {
@@ -66,21 +68,26 @@ impl Store {
     pub fn history(&self, namespace: &str, id: &str) -> Result<Vec<Version>> {
         let reader = self.ledger.read()?;
         let row = reader.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
-        let earlier = reader.versions(row.key)?.into_iter().map(|(memory, replaced_at)| (memory, Some(replaced_at)));
+        let earlier =
+            reader.versions(row.key)?.into_iter().map(|(memory, replaced_at)| (memory, Some(replaced_at)));
         let versions = (1..).zip(earlier.chain([(row.memory, None)]));
-        Ok(versions.map(|(version, (memory, replaced_at))| Version { version, replaced_at, memory }).collect())
+        Ok(versions
+            .map(|(version, (memory, replaced_at))| Version { version, replaced_at, memory })
+            .collect())
     }
 
     /// Changes a memory, and keeps what it was as a version.
     pub fn edit(&self, namespace: &str, id: &str, edit: &Edit) -> Result<Memory> {
         loop {
-            let row = self.ledger.read()?.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
+            let row =
+                self.ledger.read()?.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
             let edited = edit.applied_to(&row.memory)?;
             edited.check(&self.config().limits)?;
             if edited == row.memory {
                 return Ok(edited);
             }
-            let derived = if edited.content == row.memory.content { None } else { self.derive(&[&edited])?.pop() };
+            let derived =
+                if edited.content == row.memory.content { None } else { self.derive(&[&edited])?.pop() };
             let mut writer = self.write(&[namespace])?;
             // If another write came between, this edit is applied to its result.
             if writer.row(row.key)?.is_some_and(|current| current.revision == row.revision) {
@@ -95,10 +102,17 @@ impl Store {
     pub fn forget(&self, namespace: &str, which: &Forget) -> Result<usize> {
         let mut writer = self.write(&[namespace])?;
         let keys_where = |is_meant: &dyn Fn(&Row) -> bool| -> Result<Vec<Key>> {
-            Ok(writer.rows(namespace, 0, usize::MAX)?.into_iter().filter(is_meant).map(|row| row.key).collect())
+            Ok(writer
+                .rows(namespace, 0, usize::MAX)?
+                .into_iter()
+                .filter(is_meant)
+                .map(|row| row.key)
+                .collect())
         };
         let keys = match which {
-            Forget::Id(id) => vec![writer.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?.key],
+            Forget::Id(id) => {
+                vec![writer.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?.key]
+            }
             Forget::Tag(tag) => keys_where(&|row| row.memory.tags.contains(tag))?,
             Forget::Entity(name) => self.with_space(namespace, |space| {
                 let entity = space.graph().entity(space.find_entity(name)?);
@@ -123,8 +137,15 @@ impl Store {
         let derived = self.derive(&rows.iter().map(|row| &row.memory).collect::<Vec<_>>())?;
         let mut writer = self.write(&[namespace])?;
         for (row, derived) in rows.iter().zip(&derived) {
-            let Some(current) = writer.row(row.key)?.filter(|current| current.extractor != extractor) else { continue };
-            writer.update(row.key, &current.memory, fingerprint(&current.memory).as_deref(), Some(derived))?;
+            let Some(current) = writer.row(row.key)?.filter(|current| current.extractor != extractor) else {
+                continue;
+            };
+            writer.update(
+                row.key,
+                &current.memory,
+                fingerprint(&current.memory).as_deref(),
+                Some(derived),
+            )?;
             step.updated += 1;
         }
         self.commit(writer, &[namespace]).map(|()| step)

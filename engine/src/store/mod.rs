@@ -21,8 +21,8 @@ use oxigraph::store::Transaction;
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
 pub use self::health::{Health, Stats};
-pub(crate) use self::ingest::{Draft, Outcome};
 pub use self::ingest::Added;
+pub(crate) use self::ingest::{Draft, Outcome};
 pub use self::lifecycle::{Forget, Reextracted};
 pub use self::similarity::Similarity;
 use self::spaces::Spaces;
@@ -101,7 +101,10 @@ impl Store {
     /// Makes the store's folder, which only its user may read, and returns its real path.
     pub fn prepare_folder(folder: &Path) -> Result<PathBuf> {
         if folder.is_file() {
-            return Err(Error::invalid(format!("{} is a file, and a store is a folder; give another path", folder.display())));
+            return Err(Error::invalid(format!(
+                "{} is a file, and a store is a folder; give another path",
+                folder.display()
+            )));
         }
         let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
         made.and_then(|()| folder.canonicalize()).map_err(|error| Error::file(folder, error))
@@ -109,13 +112,17 @@ impl Store {
 
     /// Whether a process holds the store in `folder`.
     pub fn is_owned(folder: &Path) -> bool {
-        File::open(folder.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        File::open(folder.join(LOCK))
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     fn open(folder: &Path, downloads: Downloads) -> Result<Self> {
         let folder = Self::prepare_folder(folder)?;
         if !folder.join(LEDGER).exists() && folder.join(VIEWS).exists() {
-            let problem = format!("{} has a `{VIEWS}` folder but no {LEDGER}; put the ledger back, or choose another folder", folder.display());
+            let problem = format!(
+                "{} has a `{VIEWS}` folder but no {LEDGER}; put the ledger back, or choose another folder",
+                folder.display()
+            );
             return Err(Error::new(ErrorKind::Incompatible, problem));
         }
         let lock = take_ownership(&folder)?;
@@ -171,12 +178,18 @@ impl Store {
     }
 
     fn views(&self) -> Result<MappedRwLockReadGuard<'_, Views>> {
-        RwLockReadGuard::try_map(self.views.read_recursive(), Option::as_ref).map_err(|_| Error::view("graph", "it could not be opened"))
+        RwLockReadGuard::try_map(self.views.read_recursive(), Option::as_ref)
+            .map_err(|_| Error::view("graph", "it could not be opened"))
     }
 
     /// Runs `read` on a snapshot of the RDF view, in which the namespace's graph is up to date.
     /// With `as_of`, its plain triples are those that were true then.
-    pub fn with_rdf<T>(&self, namespace: &str, as_of: Option<Time>, read: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+    pub fn with_rdf<T>(
+        &self,
+        namespace: &str,
+        as_of: Option<Time>,
+        read: impl FnOnce(&Transaction) -> Result<T>,
+    ) -> Result<T> {
         let views = self.views()?;
         let writer = views.graph.writer();
         let plan = self.with_space(namespace, |space| writer.plan(space, as_of))?;
@@ -191,7 +204,8 @@ fn file_identity(path: &Path) -> Option<(u64, u64)> {
 
 fn take_ownership(folder: &Path) -> Result<File> {
     let path = folder.join(LOCK);
-    let lock = File::options().create(true).append(true).open(&path).map_err(|error| Error::file(&path, error))?;
+    let lock =
+        File::options().create(true).append(true).open(&path).map_err(|error| Error::file(&path, error))?;
     // `is_owned` holds the lock for an instant.
     for _ in 0..5 {
         match lock.try_lock() {
@@ -201,7 +215,9 @@ fn take_ownership(folder: &Path) -> Result<File> {
         }
     }
     let folder = folder.display();
-    let problem = format!("the store {folder} is open elsewhere; close the program that has it, or run `memlace stop --path {folder}`");
+    let problem = format!(
+        "the store {folder} is open elsewhere; close the program that has it, or run `memlace stop --path {folder}`"
+    );
     Err(Error::new(ErrorKind::StoreInUse, problem))
 }
 
@@ -224,6 +240,13 @@ fn identify(ledger: &dyn Ledger) -> Result<String> {
 }
 
 fn read_config(reader: &dyn Reader) -> Result<Config> {
-    let damaged = |error| Error::new(ErrorKind::Storage, format!("the store's settings are damaged ({error}); put back a copy of {LEDGER}"));
-    reader.meta("config")?.map_or_else(|| Ok(Config::default()), |json| serde_json::from_str(&json).map_err(damaged))
+    let damaged = |error| {
+        Error::new(
+            ErrorKind::Storage,
+            format!("the store's settings are damaged ({error}); put back a copy of {LEDGER}"),
+        )
+    };
+    reader
+        .meta("config")?
+        .map_or_else(|| Ok(Config::default()), |json| serde_json::from_str(&json).map_err(damaged))
 }

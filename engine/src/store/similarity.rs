@@ -38,13 +38,17 @@ impl Similarity<'_> {
 
     /// The closest `count` of the live passages whose memories are `allowed`, the closest first.
     pub fn best(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<(PassageId, f32)>> {
-        let passages = (0..).zip(self.space.passages()).filter(|(_, passage)| passage.is_live && allowed(passage.slot));
+        let passages =
+            (0..).zip(self.space.passages()).filter(|(_, passage)| passage.is_live && allowed(passage.slot));
         let mut passages: Vec<PassageId> = passages.map(|(id, _)| id).collect();
         if self.space.vectors().is_none() && passages.len() > FEW.min(self.space.passages().len() / 2) {
             self.search_view(count, allowed)?;
             passages.retain(|passage| self.fetched.contains_key(passage));
         }
-        let mut scored = passages.into_iter().map(|passage| Ok((passage, self.of(passage)?))).collect::<Result<Vec<_>>>()?;
+        let mut scored = passages
+            .into_iter()
+            .map(|passage| Ok((passage, self.of(passage)?)))
+            .collect::<Result<Vec<_>>>()?;
         let order = |a: &(PassageId, f32), b: &(PassageId, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if count < scored.len() {
             scored.select_nth_unstable_by(count, order);
@@ -62,7 +66,8 @@ impl Similarity<'_> {
             let nearest = views.vectors.nearest(space.namespace(), &self.query, asked)?;
             let usable = nearest.iter().filter_map(|chunk| {
                 let entry = space.entry(space.slot_of_key(chunk.key).filter(|&slot| allowed(slot))?);
-                let passage = entry.passages.clone().nth(chunk.index).filter(|_| entry.revision == chunk.revision)?;
+                let passage =
+                    entry.passages.clone().nth(chunk.index).filter(|_| entry.revision == chunk.revision)?;
                 Some((passage, dot(&self.query, &chunk.vector)))
             });
             let usable: Vec<_> = usable.collect();
@@ -78,8 +83,11 @@ impl Similarity<'_> {
 
     fn fetch(&mut self, slot: Slot) -> Result<()> {
         let entry = self.space.entry(slot);
-        let vectors = self.store.ledger.read()?.vectors(entry.key)?.map(|vectors| vectors.values).unwrap_or_default();
-        self.fetched.extend(entry.passages.clone().zip(vectors.chunks(DIMENSION).map(|vector| dot(&self.query, vector))));
+        let vectors =
+            self.store.ledger.read()?.vectors(entry.key)?.map(|vectors| vectors.values).unwrap_or_default();
+        self.fetched.extend(
+            entry.passages.clone().zip(vectors.chunks(DIMENSION).map(|vector| dot(&self.query, vector))),
+        );
         Ok(())
     }
 }

@@ -51,7 +51,9 @@ impl Store {
     pub fn with_space<T>(&self, namespace: &str, read: impl FnOnce(&Space) -> Result<T>) -> Result<T> {
         check_namespace(namespace)?;
         let wanted = position(&*self.ledger.read()?, namespace)?;
-        let is_current = |space: &Space| space.stamp().position >= wanted && space.stamp().due.is_none_or(|due| time::now() < due);
+        let is_current = |space: &Space| {
+            space.stamp().position >= wanted && space.stamp().due.is_none_or(|due| time::now() < due)
+        };
         let cell = self.spaces.cell(namespace);
         if let Some(space) = cell.read().as_ref().filter(|space| is_current(space)) {
             return read(space);
@@ -82,15 +84,20 @@ impl Store {
         let (namespace, since) = (space.namespace(), space.stamp().position);
         let changes = reader.changes(Some(namespace), since, usize::MAX)?;
         let corrections = reader.corrections(namespace, since)?;
-        let claims = corrections.iter().filter(|correction| matches!(correction, Correction::Assert(_) | Correction::Retract(_)));
+        let claims = corrections
+            .iter()
+            .filter(|correction| matches!(correction, Correction::Assert(_) | Correction::Retract(_)));
         let has_new_rules = changes.iter().filter(|change| change.key.is_none()).count() != claims.count();
         if has_new_rules || reader.position(SETTINGS)? > since || space.is_sparse() {
             return Ok(None);
         }
-        let mut update = Update { position: position(&*reader, namespace)?, corrections, ..Update::default() };
+        let mut update =
+            Update { position: position(&*reader, namespace)?, corrections, ..Update::default() };
         for key in changes.iter().filter_map(|change| change.key).collect::<BTreeSet<_>>() {
             match reader.row(key)? {
-                Some(row) if space.vectors().is_some() => update.rows.push(with_vectors(row, None, &*reader)?),
+                Some(row) if space.vectors().is_some() => {
+                    update.rows.push(with_vectors(row, None, &*reader)?)
+                }
                 Some(row) => update.rows.push((row, Vec::new())),
                 None => update.removed.push(key),
             }
@@ -110,9 +117,11 @@ impl Store {
         };
         let rows = reader.rows(namespace, 0, usize::MAX)?;
         let chunks: usize = rows.iter().map(|row| row.analysis.chunks.len()).sum();
-        let holds_vectors = for_check.is_none() && chunks * DIMENSION * size_of::<f32>() < self.vector_budget();
+        let holds_vectors =
+            for_check.is_none() && chunks * DIMENSION * size_of::<f32>() < self.vector_budget();
         // One scan of LanceDB's column serves most rows. The ledger has those that it lacks.
-        let scanned = (holds_vectors && chunks > SCAN_WORTHY).then(|| self.views()?.vectors.all_of(namespace));
+        let scanned =
+            (holds_vectors && chunks > SCAN_WORTHY).then(|| self.views()?.vectors.all_of(namespace));
         let mut scanned: HashMap<_, _> = scanned.and_then(Result::ok).unwrap_or_default();
         let rows = rows.into_iter().map(|row| {
             let found = scanned.remove(&row.key);
@@ -124,7 +133,13 @@ impl Store {
             corrections: reader.corrections(namespace, 0)?,
             removed: Vec::new(),
         };
-        let space = Space::build(namespace, &read_config(&*reader)?, contents, holds_vectors, for_check.unwrap_or_else(time::now));
+        let space = Space::build(
+            namespace,
+            &read_config(&*reader)?,
+            contents,
+            holds_vectors,
+            for_check.unwrap_or_else(time::now),
+        );
         accesses.into_iter().for_each(|(key, count)| space.add_accesses(key, count));
         Ok(space)
     }
@@ -143,12 +158,19 @@ fn position(reader: &dyn Reader, namespace: &str) -> Result<Sequence> {
 }
 
 fn with_vectors(row: Row, scanned: Option<Vectors>, reader: &dyn Reader) -> Result<(Row, Vec<f32>)> {
-    let fits = |vectors: &Vectors| vectors.revision == row.revision && vectors.values.len() == row.analysis.chunks.len() * DIMENSION;
+    let fits = |vectors: &Vectors| {
+        vectors.revision == row.revision && vectors.values.len() == row.analysis.chunks.len() * DIMENSION
+    };
     let vectors = match scanned.filter(fits) {
         None => reader.vectors(row.key)?.filter(fits),
         found => found,
     };
-    let damaged = || Error::new(ErrorKind::Storage, format!("the vectors of memory {:?} are damaged; forget it, and add it again", row.memory.id));
+    let damaged = || {
+        Error::new(
+            ErrorKind::Storage,
+            format!("the vectors of memory {:?} are damaged; forget it, and add it again", row.memory.id),
+        )
+    };
     let values = vectors.ok_or_else(damaged)?.values;
     Ok((row, values))
 }

@@ -136,24 +136,48 @@ fn stamp_quad(graph: &NamedNode, stamp: Stamp) -> Quad {
 
 fn changed_triples(describer: &Describer, delta: &Delta) -> Vec<Triple> {
     let (space, graph) = (describer.space, describer.space.graph());
-    let memories = delta.memories.iter().filter_map(|id| space.slot_of(id)).flat_map(|slot| describer.memory(space.entry(slot)));
-    let entities = delta.entities.iter().filter_map(|&id| Some(graph.entity(graph.node(id)?))).filter(|entity| !entity.is_date());
-    let edges = delta.facts.iter().filter_map(|(subject, predicate, object)| graph.find_edge(graph.node(*subject)?, predicate, graph.node(*object)?));
-    memories.chain(entities.flat_map(|entity| describer.entity(entity))).chain(edges.flat_map(|edge| describer.fact(edge))).collect()
+    let memories = delta
+        .memories
+        .iter()
+        .filter_map(|id| space.slot_of(id))
+        .flat_map(|slot| describer.memory(space.entry(slot)));
+    let entities = delta
+        .entities
+        .iter()
+        .filter_map(|&id| Some(graph.entity(graph.node(id)?)))
+        .filter(|entity| !entity.is_date());
+    let edges = delta.facts.iter().filter_map(|(subject, predicate, object)| {
+        graph.find_edge(graph.node(*subject)?, predicate, graph.node(*object)?)
+    });
+    memories
+        .chain(entities.flat_map(|entity| describer.entity(entity)))
+        .chain(edges.flat_map(|edge| describer.fact(edge)))
+        .collect()
 }
 
 /// The plain triples whose truth at `time` is not their truth now, each with its truth then.
 fn differences(describer: &Describer, time: Time) -> Vec<(Triple, bool)> {
     let graph = describer.space.graph();
     let differing = graph.facts().filter_map(|edge| {
-        let [then, now] = [time, describer.space.clock()].map(|time| graph.edge(edge).holding_at(time).is_some());
+        let [then, now] =
+            [time, describer.space.clock()].map(|time| graph.edge(edge).holding_at(time).is_some());
         (then != now).then(|| describer.plain(edge).into_iter().map(move |triple| (triple, then)))
     });
     differing.flatten().collect()
 }
 
-fn remove_about(transaction: &mut Transaction, subject: &NamedNode, property: Option<&NamedNode>, graph: NamedNodeRef) -> Result<Vec<Quad>> {
-    let found = transaction.quads_for_pattern(Some(subject.into()), property.map(Into::into), None, Some(graph.into()));
+fn remove_about(
+    transaction: &mut Transaction,
+    subject: &NamedNode,
+    property: Option<&NamedNode>,
+    graph: NamedNodeRef,
+) -> Result<Vec<Quad>> {
+    let found = transaction.quads_for_pattern(
+        Some(subject.into()),
+        property.map(Into::into),
+        None,
+        Some(graph.into()),
+    );
     let quads = found.collect::<std::result::Result<Vec<_>, _>>()?;
     quads.iter().for_each(|quad| transaction.remove(quad));
     Ok(quads)
@@ -163,9 +187,14 @@ fn remove_fact(transaction: &mut Transaction, iris: &Iris, fact: &FactKey) -> Re
     let (graph, subject, property) = (iris.graph(), iris.entity(fact.0), property(&fact.1));
     for period in 0.. {
         let removed = remove_about(transaction, &iris.fact(fact, period), None, graph.as_ref())?;
-        let Some(object) = removed.iter().find(|quad| quad.predicate == rdf::OBJECT).map(|quad| &quad.object) else { break };
+        let Some(object) = removed.iter().find(|quad| quad.predicate == rdf::OBJECT).map(|quad| &quad.object)
+        else {
+            break;
+        };
         transaction.remove(QuadRef::new(&subject, &property, object, &graph));
-        if let (Term::NamedNode(object), Some(Predicate { symmetric: true, .. })) = (object, Predicate::named(&fact.1)) {
+        if let (Term::NamedNode(object), Some(Predicate { symmetric: true, .. })) =
+            (object, Predicate::named(&fact.1))
+        {
             transaction.remove(QuadRef::new(object, &property, &subject, &graph));
         }
     }

@@ -39,7 +39,8 @@ pub(crate) struct Views {
 impl Views {
     /// Opens the views, starting afresh if they are foreign, doubtful or damaged.
     pub fn open(folder: &Path, epoch: &str, dimension: usize) -> Result<Self> {
-        let stamp = fs::read(folder.join(STAMP)).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
+        let stamp =
+            fs::read(folder.join(STAMP)).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
         let is_trusted = stamp.is_some_and(|stamp| {
             let is_whole = stamp.open_in.is_none() || stamp.open_in == boot_id();
             stamp.version == VIEW_VERSION && stamp.epoch == epoch && is_whole
@@ -52,7 +53,9 @@ impl Views {
 
     /// Empty views, in place of whatever is in the folder.
     pub fn fresh(folder: &Path, epoch: &str, dimension: usize) -> Result<Self> {
-        let absent = |error: io::Error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(Error::file(folder, error)) };
+        let absent = |error: io::Error| {
+            if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(Error::file(folder, error)) }
+        };
         // Without its stamp, a half-deleted folder is not mistaken for views.
         fs::remove_file(folder.join(STAMP)).or_else(absent)?;
         fs::remove_dir_all(folder).or_else(absent)?;

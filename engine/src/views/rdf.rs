@@ -91,10 +91,15 @@ impl Iris {
     /// The memories that an IRI reaches: a memory itself, or those that mention an entity.
     pub fn memories(&self, space: &Space, iri: &str) -> Vec<Slot> {
         match iri.strip_prefix(&self.0).and_then(|rest| rest.split_once(':')) {
-            Some(("memory", id)) => space.slot_of(&percent_decode_str(id).decode_utf8_lossy()).into_iter().collect(),
-            Some(("entity", id)) => {
-                space.candidates(id).into_iter().flat_map(|node| &space.graph().entity(node).memories).copied().collect()
+            Some(("memory", id)) => {
+                space.slot_of(&percent_decode_str(id).decode_utf8_lossy()).into_iter().collect()
             }
+            Some(("entity", id)) => space
+                .candidates(id)
+                .into_iter()
+                .flat_map(|node| &space.graph().entity(node).memories)
+                .copied()
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -189,9 +194,14 @@ impl<'a> Describer<'a> {
     pub fn plain(&self, edge: EdgeId) -> Vec<Triple> {
         let graph = self.space.graph();
         let (subject, object) = graph.ends(edge);
-        let directions = [Some((subject, object)), graph.edge(edge).is_symmetric().then_some((object, subject))];
+        let directions =
+            [Some((subject, object)), graph.edge(edge).is_symmetric().then_some((object, subject))];
         let triple = |(from, to): (Node, Node)| {
-            Triple::new(self.iris.entity(graph.entity(from).id), property(&graph.edge(edge).predicate), self.node(to))
+            Triple::new(
+                self.iris.entity(graph.entity(from).id),
+                property(&graph.edge(edge).predicate),
+                self.node(to),
+            )
         };
         directions.into_iter().flatten().map(triple).collect()
     }

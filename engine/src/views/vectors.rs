@@ -55,7 +55,10 @@ pub(crate) struct VectorView {
 struct Executor(Option<Runtime>);
 
 impl Executor {
-    fn run<T: Send + 'static>(&self, work: impl Future<Output = lancedb::Result<T>> + Send + 'static) -> Result<T> {
+    fn run<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = lancedb::Result<T>> + Send + 'static,
+    ) -> Result<T> {
         let (reply, answer) = mpsc::channel();
         if let Some(runtime) = &self.0 {
             runtime.spawn(async move { drop(reply.send(work.await)) });
@@ -72,19 +75,28 @@ impl Drop for Executor {
 
 impl VectorView {
     pub fn open(folder: &Path, dimension: usize) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().thread_name("lance").thread_stack_size(STACK_BYTES).enable_all().build();
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .thread_name("lance")
+            .thread_stack_size(STACK_BYTES)
+            .enable_all()
+            .build();
         let executor = Executor(Some(runtime.map_err(|error| Error::view("vector", error))?));
-        let address = folder.to_str().ok_or_else(|| Error::file(folder, "the path is not valid UTF-8"))?.to_owned();
+        let address =
+            folder.to_str().ok_or_else(|| Error::file(folder, "the path is not valid UTF-8"))?.to_owned();
         let (table, positions) = executor.run(async move {
             let database = lancedb::connect(&address).execute().await?;
             let table = match database.open_table(TABLE).execute().await {
-                Err(lancedb::Error::TableNotFound { .. }) => database.create_empty_table(TABLE, schema(dimension)).execute().await?,
+                Err(lancedb::Error::TableNotFound { .. }) => {
+                    database.create_empty_table(TABLE, schema(dimension)).execute().await?
+                }
                 opened => opened?,
             };
-            let positions: Vec<_> = table.query().select(Select::columns(&["position"])).execute().await?.try_collect().await?;
+            let positions: Vec<_> =
+                table.query().select(Select::columns(&["position"])).execute().await?.try_collect().await?;
             Ok((table, positions))
         })?;
-        let position = positions.iter().flat_map(|batch| numbers(batch, "position")).copied().max().unwrap_or(0);
+        let position =
+            positions.iter().flat_map(|batch| numbers(batch, "position")).copied().max().unwrap_or(0);
         Ok(Self { table, dimension, position: position.into(), commits: Mutex::new(0), executor })
     }
 
@@ -99,7 +111,10 @@ impl VectorView {
         let (reader, position) = (ledger.read()?, self.position());
         let changes = reader.changes(None, position, BATCH)?;
         let Some(reached) = changes.last().map(|change| change.sequence) else { return Ok(false) };
-        let changed: BTreeMap<_, _> = changes.iter().filter_map(|change| Some((change.key?, space_number(&change.namespace)))).collect();
+        let changed: BTreeMap<_, _> = changes
+            .iter()
+            .filter_map(|change| Some((change.key?, space_number(&change.namespace))))
+            .collect();
         let mut rows = Vec::new();
         for (&key, &space) in &changed {
             rows.extend(reader.vectors(key)?.map(|vectors| (space, vectors)));
@@ -108,7 +123,8 @@ impl VectorView {
 
         // A key is the number of the change that made it, so only earlier ones can have rows. A crash
         // between the two commits leaves the position where it was, and both are done again.
-        let outdated: Vec<_> = changed.keys().take_while(|&&key| key <= position).map(Key::to_string).collect();
+        let outdated: Vec<_> =
+            changed.keys().take_while(|&&key| key <= position).map(Key::to_string).collect();
         let (table, batch) = (self.table.clone(), self.batch(&rows, reached)?);
         *commits += 1;
         let compacts = *commits >= COMMITS_BETWEEN_COMPACTIONS;
@@ -132,24 +148,42 @@ impl VectorView {
     fn compact(&self) -> Result<()> {
         let table = self.table.clone();
         self.executor.run(async move {
-            table.optimize(OptimizeAction::Compact { options: CompactionOptions::default(), remap_options: None }).await?;
+            table
+                .optimize(OptimizeAction::Compact {
+                    options: CompactionOptions::default(),
+                    remap_options: None,
+                })
+                .await?;
             // A search may still be reading a version from a moment ago.
             let older_than = Some(chrono::TimeDelta::minutes(1));
-            table.optimize(OptimizeAction::Prune { older_than, delete_unverified: None, error_if_tagged_old_versions: None }).await?;
+            table
+                .optimize(OptimizeAction::Prune {
+                    older_than,
+                    delete_unverified: None,
+                    error_if_tagged_old_versions: None,
+                })
+                .await?;
             Ok(())
         })
     }
 
     fn batch(&self, rows: &[(i64, Vectors)], position: Sequence) -> Result<RecordBatch> {
         let chunks = rows.iter().flat_map(|(space, vectors)| {
-            (0..vectors.values.len() / self.dimension).map(move |chunk| [*space, vectors.key, vectors.revision, chunk as i64, position])
+            (0..vectors.values.len() / self.dimension)
+                .map(move |chunk| [*space, vectors.key, vectors.revision, chunk as i64, position])
         });
         let chunks: Vec<_> = chunks.collect();
-        let mut columns: Vec<ArrayRef> =
-            (0..NUMBERS.len()).map(|column| Arc::new(Int64Array::from_iter_values(chunks.iter().map(|row| row[column]))) as _).collect();
-        let values = Float32Array::from_iter_values(rows.iter().flat_map(|(_, vectors)| vectors.values.iter().copied()));
+        let mut columns: Vec<ArrayRef> = (0..NUMBERS.len())
+            .map(|column| Arc::new(Int64Array::from_iter_values(chunks.iter().map(|row| row[column]))) as _)
+            .collect();
+        let values = Float32Array::from_iter_values(
+            rows.iter().flat_map(|(_, vectors)| vectors.values.iter().copied()),
+        );
         let failed = |error| Error::view("vector", error);
-        columns.push(Arc::new(FixedSizeListArray::try_new(item(), self.dimension as i32, Arc::new(values), None).map_err(failed)?));
+        columns.push(Arc::new(
+            FixedSizeListArray::try_new(item(), self.dimension as i32, Arc::new(values), None)
+                .map_err(failed)?,
+        ));
         RecordBatch::try_new(schema(self.dimension), columns).map_err(failed)
     }
 
@@ -178,11 +212,20 @@ impl VectorView {
         let mut chunks = Vec::new();
         for batch in &batches {
             let lists = batch.column_by_name(VECTOR).and_then(|column| column.as_fixed_size_list_opt());
-            let Some(values) = lists.and_then(|lists| lists.values().as_primitive_opt::<Float32Type>()) else { continue };
-            let columns = numbers(batch, "key").iter().zip(numbers(batch, "revision")).zip(numbers(batch, "chunk"));
-            chunks.extend(columns.zip(values.values().chunks(self.dimension)).map(|(((&key, &revision), &index), vector)| {
-                Chunk { key, revision, index: index as usize, vector: vector.to_vec() }
-            }));
+            let Some(values) = lists.and_then(|lists| lists.values().as_primitive_opt::<Float32Type>())
+            else {
+                continue;
+            };
+            let columns =
+                numbers(batch, "key").iter().zip(numbers(batch, "revision")).zip(numbers(batch, "chunk"));
+            chunks.extend(columns.zip(values.values().chunks(self.dimension)).map(
+                |(((&key, &revision), &index), vector)| Chunk {
+                    key,
+                    revision,
+                    index: index as usize,
+                    vector: vector.to_vec(),
+                },
+            ));
         }
         chunks
     }
@@ -199,5 +242,8 @@ fn schema(dimension: usize) -> Arc<Schema> {
 }
 
 fn numbers<'a>(batch: &'a RecordBatch, name: &str) -> &'a [i64] {
-    batch.column_by_name(name).and_then(|column| column.as_primitive_opt::<Int64Type>()).map_or(&[], |column| column.values())
+    batch
+        .column_by_name(name)
+        .and_then(|column| column.as_primitive_opt::<Int64Type>())
+        .map_or(&[], |column| column.values())
 }

@@ -57,9 +57,7 @@ pub(super) fn year_last(cursor: &mut Cursor<'_>) -> Option<Period> {
     let separator = cursor.joiner(&["/", ".", "-"])?;
     let second = cursor.number(1..=2)?;
     cursor.joiner(&[separator])?;
-    let year = cursor
-        .number(4..=4)
-        .filter(|year| (1000..2200).contains(year))?;
+    let year = cursor.number(4..=4).filter(|year| (1000..2200).contains(year))?;
     if first > 12 || first == second {
         stated_day(year, second, first)
     } else if second > 12 && separator != "." {
@@ -89,9 +87,7 @@ pub(super) fn written_day(cursor: &mut Cursor<'_>) -> Option<Period> {
     }
     let before = start.behind(if start.behind(1) == "the" { 2 } else { 1 });
     let introduced = has_weekday || matches!(before, "on" | "by" | "due" | "since" | "until");
-    let days = cursor
-        .attempt(day_then_month)
-        .or_else(|| month_then_day(cursor))?;
+    let days = cursor.attempt(day_then_month).or_else(|| month_then_day(cursor))?;
     let year = trailing_year(cursor);
     if days.needs_year && year.is_none() && !introduced {
         return None;
@@ -116,12 +112,7 @@ fn day_then_month(cursor: &mut Cursor<'_>) -> Option<MonthDays> {
         cursor.joiner(&["-"]);
     }
     let needs_year = may_be_verb && cursor.at_content_word();
-    Some(MonthDays {
-        month,
-        first,
-        last,
-        needs_year,
-    })
+    Some(MonthDays { month, first, last, needs_year })
 }
 
 fn month_then_day(cursor: &mut Cursor<'_>) -> Option<MonthDays> {
@@ -133,12 +124,7 @@ fn month_then_day(cursor: &mut Cursor<'_>) -> Option<MonthDays> {
     let (first, last) = day_run(cursor)?;
     let is_ordinal = ORDINAL_SUFFIXES.contains(&cursor.behind(1));
     let needs_year = !is_ordinal && (has_article || cursor.at_unit());
-    Some(MonthDays {
-        month,
-        first,
-        last,
-        needs_year,
-    })
+    Some(MonthDays { month, first, last, needs_year })
 }
 
 fn day_run(cursor: &mut Cursor<'_>) -> Option<(u32, u32)> {
@@ -193,9 +179,7 @@ pub(super) fn week_of_month(cursor: &mut Cursor<'_>) -> Option<Period> {
 /// "March 2024", "last May", "mid-June" and the month of "in March".
 pub(super) fn month(cursor: &mut Cursor<'_>) -> Option<Period> {
     let start = *cursor;
-    let has_part = cursor
-        .read(|word| words::is_part(word).then_some(()))
-        .is_some();
+    let has_part = cursor.read(|word| words::is_part(word).then_some(())).is_some();
     if has_part {
         cursor.joiner(&["-"]);
     }
@@ -205,15 +189,12 @@ pub(super) fn month(cursor: &mut Cursor<'_>) -> Option<Period> {
     let year = trailing_year(cursor);
     if year.is_none() {
         *cursor = name.skipping(1);
-        let is_other_word =
-            at_verb(&name) && (month == 5 || shift == Some(0)) && cursor.at_content_word();
+        let is_other_word = at_verb(&name) && (month == 5 || shift == Some(0)) && cursor.at_content_word();
         if is_other_word || !(has_part || shift.is_some() || is_introduced_month(&name)) {
             return None;
         }
     }
-    resolve(cursor, year, start.occurrence(shift), |year| {
-        Period::from_month(year, month, Precision::Month)
-    })
+    resolve(cursor, year, start.occurrence(shift), |year| Period::from_month(year, month, Precision::Month))
 }
 
 /// Whether the words around a lone month name show that it is no person or verb.
@@ -229,15 +210,11 @@ fn is_introduced_month(name: &Cursor<'_>) -> bool {
     if opens_range || closes_range {
         return true;
     }
-    let may_be_name = matches!(
-        name.ahead(0),
-        "april" | "may" | "june" | "jan" | "jun" | "mar"
-    );
+    let may_be_name = matches!(name.ahead(0), "april" | "may" | "june" | "jan" | "jun" | "mar");
     if !may_be_name && !at_verb(name) {
         return words::is_time_preposition(before) || words::is_other_preposition(before);
     }
-    let has_surname =
-        name.continues_with(1, Kind::Word) && name.capitalized(1) && name.ahead(1) != "i";
+    let has_surname = name.continues_with(1, Kind::Word) && name.capitalized(1) && name.ahead(1) != "i";
     let owner_ends = if has_surname { 2 } else { 1 };
     if words::is_apostrophe(name.ahead(owner_ends)) && name.ahead(owner_ends + 1) == "s" {
         return false;
@@ -264,18 +241,14 @@ pub(super) fn season(cursor: &mut Cursor<'_>) -> Option<Period> {
         Occurrence::This if month == 12 && cursor.anchor.month() < 6 => Occurrence::Recent,
         other => other,
     };
-    resolve(cursor, year, occurrence, |year| {
-        Period::from_month(year, month, Precision::Season)
-    })
+    resolve(cursor, year, occurrence, |year| Period::from_month(year, month, Precision::Season))
 }
 
 /// "Q2 2024", "second quarter of 2024" and the quarter of "in Q2".
 pub(super) fn quarter(cursor: &mut Cursor<'_>) -> Option<Period> {
     let start = *cursor;
     let number = if cursor.one_of(&["q"]).is_some() && cursor.glued(0) {
-        cursor
-            .number(1..=1)
-            .filter(|number| (1..=4).contains(number))?
+        cursor.number(1..=1).filter(|number| (1..=4).contains(number))?
     } else {
         let number = cursor.read(words::ordinal)?;
         cursor.one_of(&["quarter"])?;

@@ -54,8 +54,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether that token is of this kind and carries on its line.
     pub fn continues_with(&self, offset: isize, kind: Kind) -> bool {
-        self.token(offset)
-            .is_some_and(|token| token.kind == kind && !token.opens_line)
+        self.token(offset).is_some_and(|token| token.kind == kind && !token.opens_line)
     }
 
     fn is_alphanumeric(&self, offset: isize) -> bool {
@@ -90,28 +89,16 @@ impl<'a> Cursor<'a> {
 
     /// Reads one of `choices` that touches the token before it.
     pub fn suffix(&mut self, choices: &[&str]) -> Option<&'a str> {
-        if self.glued(0) {
-            self.one_of(choices)
-        } else {
-            None
-        }
+        if self.glued(0) { self.one_of(choices) } else { None }
     }
 
     /// Reads one of `choices` that touches the tokens on both sides.
     pub fn joiner(&mut self, choices: &[&str]) -> Option<&'a str> {
-        if self.glued(1) {
-            self.suffix(choices)
-        } else {
-            None
-        }
+        if self.glued(1) { self.suffix(choices) } else { None }
     }
 
     pub fn number(&mut self, digits: RangeInclusive<usize>) -> Option<u32> {
-        self.read(|text| {
-            text.parse::<u32>()
-                .ok()
-                .filter(|_| digits.contains(&text.len()))
-        })
+        self.read(|text| text.parse::<u32>().ok().filter(|_| digits.contains(&text.len())))
     }
 
     pub fn tense(&self) -> Tense {
@@ -173,8 +160,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether the next word makes the number before it a measure or a count.
     pub fn at_unit(&self) -> bool {
-        self.token(0)
-            .is_some_and(|token| !token.opens_line && words::is_unit(token.text))
+        self.token(0).is_some_and(|token| !token.opens_line && words::is_unit(token.text))
     }
 
     /// Whether a word comes next that could be a noun or a verb.

@@ -61,8 +61,8 @@ pub fn find_dates(text: &str, anchor: NaiveDate) -> Vec<DateMatch> {
     let mut at = 0;
     while let Some(first) = tokens.get(at) {
         let start = Cursor::new(&tokens, at, anchor);
-        let continues_range = previous_end.is_some_and(|end| end + 1 == at)
-            && matches!(start.behind(1), "-" | "/" | ",");
+        let continues_range =
+            previous_end.is_some_and(|end| end + 1 == at) && matches!(start.behind(1), "-" | "/" | ",");
         if first.kind != Kind::Symbol
             && (continues_range || start.starts_cleanly())
             && let Some((end, period)) = longest_reading(start)

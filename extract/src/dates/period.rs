@@ -109,11 +109,7 @@ pub(super) enum Occurrence {
 
 impl Occurrence {
     /// Chooses among the periods that `in_year` gives for the years around `anchor`.
-    pub(super) fn pick(
-        self,
-        anchor: NaiveDate,
-        in_year: impl Fn(i32) -> Option<Period>,
-    ) -> Option<Period> {
+    pub(super) fn pick(self, anchor: NaiveDate, in_year: impl Fn(i32) -> Option<Period>) -> Option<Period> {
         // Leap days can be eight years apart.
         let mut periods = (anchor.year() - 8..=anchor.year() + 8).filter_map(&in_year);
         match self {
@@ -134,11 +130,7 @@ pub(super) fn add_days(day: NaiveDate, days: i64) -> Option<NaiveDate> {
 
 pub(super) fn add_months(day: NaiveDate, months: i64) -> Option<NaiveDate> {
     let distance = Months::new(u32::try_from(months.unsigned_abs()).ok()?);
-    if months < 0 {
-        day.checked_sub_months(distance)
-    } else {
-        day.checked_add_months(distance)
-    }
+    if months < 0 { day.checked_sub_months(distance) } else { day.checked_add_months(distance) }
 }
 
 pub(super) fn monday_of(day: NaiveDate) -> Option<NaiveDate> {

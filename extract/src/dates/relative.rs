@@ -51,9 +51,7 @@ impl Unit {
                 Period::new(saturday, add_days(saturday, 2)?, Precision::Week)
             }
             Self::Month => Period::from_month(day.year(), day.month(), Precision::Month),
-            Self::Quarter => {
-                Period::from_month(day.year(), day.month0() / 3 * 3 + 1, Precision::Quarter)
-            }
+            Self::Quarter => Period::from_month(day.year(), day.month0() / 3 * 3 + 1, Precision::Quarter),
             Self::Year => Period::from_month(day.year(), 1, Precision::Year),
         }
     }
@@ -102,11 +100,7 @@ pub(super) fn weekday(cursor: &mut Cursor<'_>) -> Option<Period> {
         let is_plain_word = matches!(name.ahead(0), "sat" | "sun" | "wed") && !name.capitalized(0);
         !is_plain_word && !words::is_determiner(before)
     } else {
-        spelled_out
-            && matches!(
-                before,
-                "on" | "by" | "due" | "since" | "until" | "till" | "before"
-            )
+        spelled_out && matches!(before, "on" | "by" | "due" | "since" | "until" | "till" | "before")
     };
     if !is_date {
         return None;
@@ -127,16 +121,9 @@ pub(super) fn weekday(cursor: &mut Cursor<'_>) -> Option<Period> {
 pub(super) fn shifted_unit(cursor: &mut Cursor<'_>) -> Option<Period> {
     let start = *cursor;
     let is_rolling = start.behind(1) == "the"
-        && matches!(
-            start.behind(2),
-            "in" | "over" | "during" | "for" | "within" | "from"
-        )
+        && matches!(start.behind(2), "in" | "over" | "during" | "for" | "within" | "from")
         && cursor.one_of(&["last", "past"]).is_some();
-    let shift = if is_rolling {
-        -1
-    } else {
-        cursor.read(words::shift)?
-    };
+    let shift = if is_rolling { -1 } else { cursor.read(words::shift)? };
     let unit = cursor.read(Unit::named).filter(|unit| *unit != Unit::Day)?;
     let period = unit.period(cursor.anchor, shift)?;
     // "My last year at school" and "the last week of the trip" do not count from now.
@@ -160,11 +147,7 @@ pub(super) fn counted_units(cursor: &mut Cursor<'_>) -> Option<Period> {
         return None;
     }
     if cursor.one_of(&["ago"]).is_some() {
-        return if forward {
-            None
-        } else {
-            unit.period(cursor.anchor, -count)
-        };
+        return if forward { None } else { unit.period(cursor.anchor, -count) };
     }
     let from_now = cursor.attempt(|cursor| {
         cursor.one_of(&["from"])?;
@@ -198,9 +181,7 @@ fn spelled_number(cursor: &mut Cursor<'_>) -> Option<u32> {
     let number = cursor.read(words::cardinal)?;
     let ones = cursor.attempt(|cursor| {
         cursor.joiner(&["-"]);
-        cursor
-            .read(words::cardinal)
-            .filter(|ones| number >= 20 && *ones < 10)
+        cursor.read(words::cardinal).filter(|ones| number >= 20 && *ones < 10)
     });
     Some(number + ones.unwrap_or(0))
 }

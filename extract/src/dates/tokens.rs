@@ -107,9 +107,7 @@ fn cue(previous: &str, token: &Token<'_>, next: &str) -> Option<Tense> {
         }
         "ll" => words::is_apostrophe(previous),
         "due" => next != "to",
-        "going" | "need" | "needs" | "want" | "wants" | "plan" | "plans" | "hope" | "hopes" => {
-            next == "to"
-        }
+        "going" | "need" | "needs" | "want" | "wants" | "plan" | "plans" | "hope" | "hopes" => next == "to",
         word if words::is_past_cue(word) => return Some(Tense::Past),
         word => words::is_future_cue(word),
     };

@@ -23,10 +23,7 @@ pub(super) fn trailing_year(cursor: &mut Cursor<'_>) -> Option<Year> {
         {
             cursor.one_of(&["year"])?;
             let number = cursor.anchor.year() + i32::try_from(shift).ok()?;
-            return Some(Year {
-                number,
-                stated: false,
-            });
+            return Some(Year { number, stated: false });
         }
         if !cursor.continues_with(0, Kind::Number) {
             return None;
@@ -39,10 +36,7 @@ pub(super) fn trailing_year(cursor: &mut Cursor<'_>) -> Option<Year> {
             1901..=1999 | 2001..=2099 => true,
             _ => !cursor.at_unit(),
         };
-        (is_year && cursor.ends_cleanly()).then_some(Year {
-            number,
-            stated: true,
-        })
+        (is_year && cursor.ends_cleanly()).then_some(Year { number, stated: true })
     })
 }
 

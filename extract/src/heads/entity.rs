@@ -109,7 +109,15 @@ fn best_tags(scores: &[[f32; TAGS]]) -> Vec<usize> {
         trail.push(previous);
     }
     let mut tag = best_of(&totals, 0..TAGS);
-    let mut tags: Vec<_> = trail.iter().rev().map(|previous| { let this = tag; tag = previous[this]; this }).collect();
+    let mut tags: Vec<_> = trail
+        .iter()
+        .rev()
+        .map(|previous| {
+            let this = tag;
+            tag = previous[this];
+            this
+        })
+        .collect();
     tags.reverse();
     tags
 }

@@ -65,7 +65,10 @@ impl Features {
             let states = encoded.states.filter(|states| states.size()[1] == 4 * LAYER);
             let states = states.ok_or_else(|| Error::Inference("the encoder has another shape".into()))?;
             let written = Tensor::from_slice(&written_hints(encoder, text, words));
-            Ok(Self { states, hints: Tensor::cat(&[written.view([words.len() as i64, -1]), encoded.labels], 1) })
+            Ok(Self {
+                states,
+                hints: Tensor::cat(&[written.view([words.len() as i64, -1]), encoded.labels], 1),
+            })
         });
         features.collect()
     }

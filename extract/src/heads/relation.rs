@@ -52,7 +52,8 @@ impl Sentence {
             row[span].fill(share);
         }
         let words = features.states.narrow(1, LAYER, STATES);
-        let states = Tensor::from_slice(&shares).view([slots.len() as i64, -1]).matmul(&words.to_kind(Kind::Float));
+        let states =
+            Tensor::from_slice(&shares).view([slots.len() as i64, -1]).matmul(&words.to_kind(Kind::Float));
         Self { states: states.to_kind(words.kind()), slots, tokens, pairs }
     }
 }
@@ -97,7 +98,8 @@ impl RelationHead {
         let mut tokens = states.apply(&self.states) * 0.5;
         if train {
             // Hiding arguments' own words makes the head learn from the wording around them.
-            let hidden = Tensor::rand(slots.size(), tch::kind::FLOAT_CPU).lt_tensor(&(slots.gt(0) * 0.25 + 0.02));
+            let hidden =
+                Tensor::rand(slots.size(), tch::kind::FLOAT_CPU).lt_tensor(&(slots.gt(0) * 0.25 + 0.02));
             tokens *= hidden.logical_not().unsqueeze(2);
         }
         let tokens = tokens + slots.apply(&self.slots) * 0.5;
@@ -107,7 +109,9 @@ impl RelationHead {
             for &(a, b) in &sentence.pairs {
                 let (row, a, b) = (marks.len() as i64, sentence.tokens[a], sentence.tokens[b]);
                 owners.push(owner as i64);
-                marks.extend((0..length as i64).map(|token| i64::from(token == a) + 2 * i64::from(token == b)));
+                marks.extend(
+                    (0..length as i64).map(|token| i64::from(token == a) + 2 * i64::from(token == b)),
+                );
                 ends.extend([row + a, row + b]);
             }
         }

@@ -37,8 +37,11 @@ impl Embedder {
         let (ids, mask) = padded(&rows);
         let output = self.model.forward_t(Some(&ids), Some(&mask), None, None, None, None, None, false)?;
         let windows = (output.hidden_state * mask.unsqueeze(-1)).sum_dim_intlist(1, false, Kind::Float);
-        let sums = Tensor::zeros([texts.len() as i64, windows.size()[1]], tch::kind::FLOAT_CPU)
-            .index_add(0, &Tensor::from_slice(&owners), &windows);
+        let sums = Tensor::zeros([texts.len() as i64, windows.size()[1]], tch::kind::FLOAT_CPU).index_add(
+            0,
+            &Tensor::from_slice(&owners),
+            &windows,
+        );
         let lengths = sums.norm_scalaropt_dim(2, [1], true).clamp_min(1e-12);
         Ok(Vec::<Vec<f32>>::try_from(sums / lengths)?)
     }

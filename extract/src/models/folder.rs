@@ -93,7 +93,8 @@ pub(crate) fn in_batches<T, R>(
     pieces: impl Fn(&T) -> usize,
     mut run: impl FnMut(Vec<T>) -> Result<Vec<R>>,
 ) -> Result<Vec<R>> {
-    let mut items: Vec<_> = items.into_iter().enumerate().map(|(at, item)| (pieces(&item), at, item)).collect();
+    let mut items: Vec<_> =
+        items.into_iter().enumerate().map(|(at, item)| (pieces(&item), at, item)).collect();
     items.sort_by_key(|&(length, at, _)| (length, at));
     let mut results = Vec::with_capacity(items.len());
     while let Some(&(longest, ..)) = items.last() {

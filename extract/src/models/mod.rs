@@ -59,7 +59,12 @@ impl Locator {
     fn folder(&self, model: &str) -> Result<PathBuf> {
         let named = self.folders.lock().get(model).cloned();
         let short_name = model.rsplit('/').next().unwrap_or(model);
-        let shelved = self.shelf.lock().iter().flat_map(|shelf| [shelf.join(model), shelf.join(short_name)]).find(|folder| folder.is_dir());
+        let shelved = self
+            .shelf
+            .lock()
+            .iter()
+            .flat_map(|shelf| [shelf.join(model), shelf.join(short_name)])
+            .find(|folder| folder.is_dir());
         match shelved.or(named).or_else(|| hub::find_model(model)) {
             Some(folder) => Ok(folder),
             None if self.downloads == Downloads::Fetch => hub::download_model(model),
@@ -124,18 +129,25 @@ impl Models {
         let sentences = documents.iter().zip(&cut).flat_map(|(document, ranges)| {
             ranges.iter().map(|range| (document.text[range.clone()].to_owned(), document.said_on))
         });
-        let readings = in_batches(sentences.collect(), |(text, _)| estimated_pieces(text), |batch| {
-            let (locator, own_names, ner) = (self.locator.clone(), own_names.clone(), settings.ner.clone());
-            self.extraction.run(move |models| {
-                let (encoder, heads) = locator.loaded(&mut models.encoder, DEFAULT_NER, |folder| {
-                    Ok((NerModel::load(folder, true)?, Heads::shipped()?))
-                })?;
-                let chosen = (ner != DEFAULT_NER)
-                    .then(|| locator.loaded(&mut models.chosen, &ner, |folder| NerModel::load(folder, false)))
-                    .transpose()?;
-                SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(&batch)
-            })
-        })?;
+        let readings = in_batches(
+            sentences.collect(),
+            |(text, _)| estimated_pieces(text),
+            |batch| {
+                let (locator, own_names, ner) =
+                    (self.locator.clone(), own_names.clone(), settings.ner.clone());
+                self.extraction.run(move |models| {
+                    let (encoder, heads) = locator.loaded(&mut models.encoder, DEFAULT_NER, |folder| {
+                        Ok((NerModel::load(folder, true)?, Heads::shipped()?))
+                    })?;
+                    let chosen = (ner != DEFAULT_NER)
+                        .then(|| {
+                            locator.loaded(&mut models.chosen, &ner, |folder| NerModel::load(folder, false))
+                        })
+                        .transpose()?;
+                    SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(&batch)
+                })
+            },
+        )?;
         let mut readings = readings.into_iter();
         let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
             let readings = readings.by_ref().take(ranges.len()).collect();
@@ -146,18 +158,29 @@ impl Models {
 
     /// One unit vector a text.
     pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
-        in_batches(texts, |text| estimated_pieces(text), |batch| {
-            let locator = self.locator.clone();
-            self.embedder.run(move |slot| locator.loaded(slot, DEFAULT_EMBEDDER, Embedder::load)?.embed(&batch))
-        })
+        in_batches(
+            texts,
+            |text| estimated_pieces(text),
+            |batch| {
+                let locator = self.locator.clone();
+                self.embedder
+                    .run(move |slot| locator.loaded(slot, DEFAULT_EMBEDDER, Embedder::load)?.embed(&batch))
+            },
+        )
     }
 
     /// The cross-encoder's logit for each passage as an answer to `query`.
     pub fn rerank(&self, query: &str, passages: Vec<String>) -> Result<Vec<f32>> {
-        in_batches(passages, |text| estimated_pieces(text) + estimated_pieces(query), |batch| {
-            let (locator, query) = (self.locator.clone(), query.to_owned());
-            self.reranker.run(move |slot| locator.loaded(slot, RERANKER, CrossEncoder::load)?.score(&query, &batch))
-        })
+        in_batches(
+            passages,
+            |text| estimated_pieces(text) + estimated_pieces(query),
+            |batch| {
+                let (locator, query) = (self.locator.clone(), query.to_owned());
+                self.reranker.run(move |slot| {
+                    locator.loaded(slot, RERANKER, CrossEncoder::load)?.score(&query, &batch)
+                })
+            },
+        )
     }
 }
 

@@ -174,7 +174,8 @@ fn standard_label(label: &str) -> usize {
 fn relabelling(labels: &HashMap<i64, String>) -> Tensor {
     let mut matrix = vec![0_f32; labels.len() * LABELS.len()];
     for (&id, label) in labels {
-        if let Some(cell) = matrix.get_mut(id.unsigned_abs() as usize * LABELS.len() + standard_label(label)) {
+        if let Some(cell) = matrix.get_mut(id.unsigned_abs() as usize * LABELS.len() + standard_label(label))
+        {
             *cell = 1.0;
         }
     }

@@ -14,8 +14,7 @@ pub fn chunks(text: &str, sentences: &[Range<usize>]) -> Vec<Chunk> {
     let mut in_code = false;
     for sentence in sentences {
         let words = &text[sentence.clone()];
-        let starts_line = text[..sentence.start].trim_end_matches(' ').ends_with('\n')
-            || sentence.start == 0;
+        let starts_line = text[..sentence.start].trim_end_matches(' ').ends_with('\n') || sentence.start == 0;
         in_code ^= starts_line && (words.starts_with("```") || words.starts_with("~~~"));
         let level = heading_level(words).filter(|_| starts_line && !in_code);
         if let Some(level) = level {
@@ -55,11 +54,7 @@ mod tests {
     fn a_heading_starts_a_chunk_and_is_inherited() {
         assert_eq!(
             chunked("# Kiln\nIt is old.\n## Repairs\nNew door.\n```\n# not one\n```\n# Shed\nTidy."),
-            [
-                "# Kiln\nIt is old.",
-                "Kiln\n## Repairs\nNew door.\n```\n# not one\n```",
-                "# Shed\nTidy."
-            ]
+            ["# Kiln\nIt is old.", "Kiln\n## Repairs\nNew door.\n```\n# not one\n```", "# Shed\nTidy."]
         );
     }
 

@@ -3,8 +3,32 @@
 use unicode_normalization::UnicodeNormalization;
 
 const LEGAL_SUFFIXES: &[&str] = &[
-    "inc", "incorporated", "ltd", "limited", "llc", "llp", "lp", "plc", "corp", "corporation", "co",
-    "gmbh", "ag", "sa", "sas", "sarl", "srl", "bv", "nv", "ab", "oy", "asa", "aps", "pty", "pvt", "kk",
+    "inc",
+    "incorporated",
+    "ltd",
+    "limited",
+    "llc",
+    "llp",
+    "lp",
+    "plc",
+    "corp",
+    "corporation",
+    "co",
+    "gmbh",
+    "ag",
+    "sa",
+    "sas",
+    "sarl",
+    "srl",
+    "bv",
+    "nv",
+    "ab",
+    "oy",
+    "asa",
+    "aps",
+    "pty",
+    "pvt",
+    "kk",
 ];
 
 /// Lower case without accents. Marks that are letters of their script, as in Hindi, stay.

@@ -8,13 +8,13 @@ const LONGEST_SENTENCE: usize = 2000;
 /// A line at least this long that stops in mid-sentence was wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
 const ABBREVIATIONS: &[&str] = &[
-    "mr", "mrs", "ms", "dr", "prof", "st", "mt", "ft", "vs", "gen", "col", "lt", "sgt", "capt",
-    "rev", "sen", "gov", "hon", "approx", "dept", "vol", "fig", "cf", "ca",
+    "mr", "mrs", "ms", "dr", "prof", "st", "mt", "ft", "vs", "gen", "col", "lt", "sgt", "capt", "rev", "sen",
+    "gov", "hon", "approx", "dept", "vol", "fig", "cf", "ca",
 ];
 /// These end a sentence only when a capital follows.
 const TRAILING_ABBREVIATIONS: &[&str] = &[
-    "inc", "ltd", "co", "corp", "jr", "sr", "etc", "bros", "no", "jan", "feb", "mar", "apr", "jun",
-    "jul", "aug", "sep", "sept", "oct", "nov", "dec",
+    "inc", "ltd", "co", "corp", "jr", "sr", "etc", "bros", "no", "jan", "feb", "mar", "apr", "jun", "jul",
+    "aug", "sep", "sept", "oct", "nov", "dec",
 ];
 
 /// The sentences, headings and list items of a text, trimmed. Every word lies in one of them.

@@ -32,13 +32,19 @@ struct Labels(Vec<[bool; TAGS]>);
 impl Labels {
     /// Every word is outside a name, or, if `unchecked` says so of it, in a name of one of `types`.
     fn outside(words: &[Word], types: &[&str], unchecked: impl Fn(&Word) -> bool) -> Self {
-        let tags = |word: &Word| std::array::from_fn(|tag| tag == 0 || (unchecked(word) && types.contains(&NAME_TYPES[(tag - 1) / 2])));
+        let tags = |word: &Word| {
+            std::array::from_fn(|tag| {
+                tag == 0 || (unchecked(word) && types.contains(&NAME_TYPES[(tag - 1) / 2]))
+            })
+        };
         Self(words.iter().map(tags).collect())
     }
 
     fn mark(&mut self, words: Range<usize>, types: &[&str]) {
         for at in words.clone() {
-            self.0[at] = std::array::from_fn(|tag| tag > 0 && types.contains(&NAME_TYPES[(tag - 1) / 2]) && (tag % 2 == 1) == (at == words.start));
+            self.0[at] = std::array::from_fn(|tag| {
+                tag > 0 && types.contains(&NAME_TYPES[(tag - 1) / 2]) && (tag % 2 == 1) == (at == words.start)
+            });
         }
     }
 
@@ -54,7 +60,11 @@ impl Labels {
     }
 }
 
-pub(super) fn train(own: &[Vec<(Marked, Features)>], folder: &Path, encoder: &Encoder) -> Result<nn::VarStore> {
+pub(super) fn train(
+    own: &[Vec<(Marked, Features)>],
+    folder: &Path,
+    encoder: &Encoder,
+) -> Result<nn::VarStore> {
     let mut groups = Vec::new();
     for (marked, features) in own.iter().flatten() {
         let text = marked.text();
@@ -63,7 +73,8 @@ pub(super) fn train(own: &[Vec<(Marked, Features)>], folder: &Path, encoder: &En
         for (bytes, kind) in marked.marks().filter(|(_, kind)| NAME_TYPES.contains(kind)) {
             possible.mark(words_in(&words, &bytes), &[kind]);
         }
-        let features = Features { states: features.states.shallow_clone(), hints: features.hints.shallow_clone() };
+        let features =
+            Features { states: features.states.shallow_clone(), hints: features.hints.shallow_clone() };
         groups.push(vec![Example { features, possible }]);
     }
 
@@ -81,18 +92,30 @@ pub(super) fn train(own: &[Vec<(Marked, Features)>], folder: &Path, encoder: &En
     let taught = prose.iter().zip(encoder.teacher_labels(&public::texts(&prose))?);
     add(&prose, taught.map(|(row, teacher)| prose_labels(row, &teacher)).collect::<Result<_>>()?)?;
 
-    SCHEDULE.run(EntityHead::new, &groups, |example| example.features.len(), |head, batch, _| {
-        let scores = head.forward(&batch.iter().map(|example| &example.features).collect::<Vec<_>>(), true);
-        let impossible: Vec<_> = batch.iter().flat_map(|example| example.possible.0.as_flattened()).map(|possible| !possible).collect();
-        let impossible = Tensor::from_slice(&impossible).view_as(&scores);
-        -scores.masked_fill(&impossible, -1e4).logsumexp([2], false).sum(Kind::Float)
-    })
+    SCHEDULE.run(
+        EntityHead::new,
+        &groups,
+        |example| example.features.len(),
+        |head, batch, _| {
+            let scores =
+                head.forward(&batch.iter().map(|example| &example.features).collect::<Vec<_>>(), true);
+            let impossible: Vec<_> = batch
+                .iter()
+                .flat_map(|example| example.possible.0.as_flattened())
+                .map(|possible| !possible)
+                .collect();
+            let impossible = Tensor::from_slice(&impossible).view_as(&scores);
+            -scores.masked_fill(&impossible, -1e4).logsumexp([2], false).sum(Kind::Float)
+        },
+    )
 }
 
 /// WNUT-17 marks people, organizations and places.
 fn tweet_labels(row: &Row) -> Labels {
     let words = words(&row.text);
-    let mut labels = Labels::outside(&words, &[TECHNOLOGY, THING], |word| word.is_capitalised() || word.text.contains(char::is_numeric));
+    let mut labels = Labels::outside(&words, &[TECHNOLOGY, THING], |word| {
+        word.is_capitalised() || word.text.contains(char::is_numeric)
+    });
     for entity in &row.entities {
         labels.mark(row.words_in(&words, (entity.start, entity.end)), &[&entity.kind]);
     }
@@ -103,14 +126,18 @@ fn tweet_labels(row: &Row) -> Labels {
 /// StackOverflowNER marks technologies, and with them generic words such as "browser".
 fn post_labels(row: &Row) -> Labels {
     let words = words(&row.text);
-    let mut labels = Labels::outside(&words, &[PERSON, ORGANIZATION, PLACE, TECHNOLOGY, THING], |word| word.is_capitalised());
+    let mut labels = Labels::outside(&words, &[PERSON, ORGANIZATION, PLACE, TECHNOLOGY, THING], |word| {
+        word.is_capitalised()
+    });
     for entity in &row.entities {
         let range = row.words_in(&words, (entity.start, entity.end));
         if range.is_empty() {
             continue;
         }
         let name = written(&row.text, &words, &range);
-        if TECHNOLOGIES.get(name).is_some() || (name.contains(char::is_uppercase) && name.contains(char::is_lowercase)) {
+        if TECHNOLOGIES.get(name).is_some()
+            || (name.contains(char::is_uppercase) && name.contains(char::is_lowercase))
+        {
             labels.mark(range, &[TECHNOLOGY]);
         } else {
             labels.leave_open(range);
@@ -124,20 +151,28 @@ fn post_labels(row: &Row) -> Labels {
 fn prose_labels(row: &Row, teacher: &Tensor) -> Result<Labels> {
     let words = words(&row.text);
     let mut labels = Labels::outside(&words, &[PROJECT, TECHNOLOGY, THING], |word| word.is_capitalised());
-    let gold: Vec<_> = row.entities.iter().map(|entity| (row.words_in(&words, (entity.start, entity.end)), &entity.kind)).collect();
+    let gold: Vec<_> = row
+        .entities
+        .iter()
+        .map(|entity| (row.words_in(&words, (entity.start, entity.end)), &entity.kind))
+        .collect();
     let found = conll_names(&teacher.to_kind(Kind::Float))?;
     for name in &found {
         let kind = NAME_TYPES[name.kind];
         let exact = gold.iter().find(|(range, _)| *range == name.words);
         let is_disputed = gold.iter().any(|(range, other)| overlap(range, &name.words) && *other != kind);
         match exact {
-            Some((_, kind)) if NAME_TYPES.contains(&kind.as_str()) => labels.mark(name.words.clone(), &[kind]),
+            Some((_, kind)) if NAME_TYPES.contains(&kind.as_str()) => {
+                labels.mark(name.words.clone(), &[kind])
+            }
             _ if name.odds[name.kind] > 0.8 && !is_disputed => labels.mark(name.words.clone(), &[kind]),
             _ => labels.leave_open(name.words.clone()),
         }
     }
     for (range, _) in gold {
-        for at in range.filter(|&at| words[at].is_capitalised() && !found.iter().any(|name| name.words.contains(&at))) {
+        for at in range
+            .filter(|&at| words[at].is_capitalised() && !found.iter().any(|name| name.words.contains(&at)))
+        {
             labels.leave_open(at..at + 1);
         }
     }

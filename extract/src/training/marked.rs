@@ -18,9 +18,11 @@ use crate::text::words;
 use crate::vocabulary::{DATE, ORGANIZATION, PERSON, PLACE, PREDICATES, PROJECT, TECHNOLOGY, THING};
 use crate::{Result, Status};
 
-static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[([^\[\]|]+)\|(\w+)\]").expect("a valid pattern"));
-static RELATION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(.+?)(?:@(\d))? <(\w+)(?::(ended|denied))?> (.+?)(?:@(\d))?$").expect("a valid pattern"));
+static MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\[([^\[\]|]+)\|(\w+)\]").expect("a valid pattern"));
+static RELATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(.+?)(?:@(\d))? <(\w+)(?::(ended|denied))?> (.+?)(?:@(\d))?$").expect("a valid pattern")
+});
 
 /// One sentence with all of its names and relations.
 #[derive(Debug, Clone)]
@@ -60,21 +62,35 @@ impl Marked {
         }
         parts.extend(unmarked_parts(&text[done..]));
         let argument = |name: &str, number: Option<regex::Match>| {
-            let skipped = number.and_then(|number| number.as_str().parse::<usize>().ok()).unwrap_or(1).saturating_sub(1);
-            let found = (0..parts.len()).filter(|&at| parts[at].kind.is_some() && parts[at].text == name).nth(skipped);
-            if found.is_some() || name == "_" { Ok(found) } else { Err(format!("{name} is not in the sentence")) }
+            let skipped = number
+                .and_then(|number| number.as_str().parse::<usize>().ok())
+                .unwrap_or(1)
+                .saturating_sub(1);
+            let found = (0..parts.len())
+                .filter(|&at| parts[at].kind.is_some() && parts[at].text == name)
+                .nth(skipped);
+            if found.is_some() || name == "_" {
+                Ok(found)
+            } else {
+                Err(format!("{name} is not in the sentence"))
+            }
         };
-        let relations = relations.split(';').map(str::trim).filter(|relation| !relation.is_empty()).map(|relation| {
-            let found = RELATION.captures(relation).ok_or_else(|| format!("{relation} is not SUBJECT <predicate> OBJECT"))?;
-            let predicate = PREDICATES.iter().position(|known| known.name == &found[3]);
-            let status = Status::ALL.into_iter().find(|status| found.get(4).is_some_and(|named| named.as_str() == status.as_str()));
-            Ok((
-                argument(&found[1], found.get(2))?,
-                predicate.ok_or_else(|| format!("{} is not a predicate", &found[3]))?,
-                argument(&found[5], found.get(6))?,
-                status.unwrap_or(Status::Holds),
-            ))
-        });
+        let relations =
+            relations.split(';').map(str::trim).filter(|relation| !relation.is_empty()).map(|relation| {
+                let found = RELATION
+                    .captures(relation)
+                    .ok_or_else(|| format!("{relation} is not SUBJECT <predicate> OBJECT"))?;
+                let predicate = PREDICATES.iter().position(|known| known.name == &found[3]);
+                let status = Status::ALL
+                    .into_iter()
+                    .find(|status| found.get(4).is_some_and(|named| named.as_str() == status.as_str()));
+                Ok((
+                    argument(&found[1], found.get(2))?,
+                    predicate.ok_or_else(|| format!("{} is not a predicate", &found[3]))?,
+                    argument(&found[5], found.get(6))?,
+                    status.unwrap_or(Status::Holds),
+                ))
+            });
         Ok(Self { relations: relations.collect::<std::result::Result<_, String>>()?, parts })
     }
 
@@ -89,7 +105,10 @@ impl Marked {
 
     /// The marked names and dates, with their types.
     pub fn marks(&self) -> impl Iterator<Item = (Range<usize>, &'static str)> {
-        self.parts.iter().enumerate().filter_map(|(at, part)| Some((self.bytes(at), part.kind.filter(|kind| !kind.is_empty())?)))
+        self.parts
+            .iter()
+            .enumerate()
+            .filter_map(|(at, part)| Some((self.bytes(at), part.kind.filter(|kind| !kind.is_empty())?)))
     }
 
     pub fn stated(&self) -> impl Iterator<Item = Stated> {
@@ -104,7 +123,8 @@ impl Marked {
 
     /// Names with one role can stand in for each other: a school for a school, not for a team.
     fn role(&self, part: usize) -> Option<(&'static str, Option<usize>)> {
-        let linked = self.relations.iter().find(|(subject, _, object, _)| [*subject, *object].contains(&Some(part)));
+        let linked =
+            self.relations.iter().find(|(subject, _, object, _)| [*subject, *object].contains(&Some(part)));
         match self.parts[part].kind? {
             kind @ (PERSON | PROJECT | PLACE) => Some((kind, None)),
             ORGANIZATION => Some((ORGANIZATION, Some(linked?.1))),
@@ -114,8 +134,20 @@ impl Marked {
 }
 
 fn marked_type(mark: &str) -> std::result::Result<&'static str, String> {
-    let types = [("person", PERSON), ("org", ORGANIZATION), ("place", PLACE), ("project", PROJECT), ("tech", TECHNOLOGY), ("thing", THING), ("date", DATE)];
-    types.iter().find(|(name, _)| *name == mark).map(|(_, kind)| *kind).ok_or_else(|| format!("{mark} is not a type"))
+    let types = [
+        ("person", PERSON),
+        ("org", ORGANIZATION),
+        ("place", PLACE),
+        ("project", PROJECT),
+        ("tech", TECHNOLOGY),
+        ("thing", THING),
+        ("date", DATE),
+    ];
+    types
+        .iter()
+        .find(|(name, _)| *name == mark)
+        .map(|(_, kind)| *kind)
+        .ok_or_else(|| format!("{mark} is not a type"))
 }
 
 fn unmarked_parts(text: &str) -> Vec<Part> {
@@ -133,16 +165,26 @@ fn unmarked_parts(text: &str) -> Vec<Part> {
 /// Each example as written and with other names, which for some is also put in lower case.
 pub(super) fn read(folder: &Path, encoder: &Encoder) -> Result<Vec<Vec<(Marked, Features)>>> {
     let entries = std::fs::read_dir(folder).map_err(|error| failed(folder, error))?;
-    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|e| e == "txt")).collect();
+    let mut files: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|e| e == "txt"))
+        .collect();
     files.sort();
     let mut groups = Vec::new();
     for file in files {
         let content = std::fs::read_to_string(&file).map_err(|error| failed(&file, error))?;
-        let lines = content.lines().enumerate().filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("//"));
-        let examples = lines.map(|(at, line)| Marked::parse(line).map_err(|cause| failed(&file, format!("line {}: {cause}", at + 1))));
+        let lines = content
+            .lines()
+            .enumerate()
+            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("//"));
+        let examples = lines.map(|(at, line)| {
+            Marked::parse(line).map_err(|cause| failed(&file, format!("line {}: {cause}", at + 1)))
+        });
         let variants = variants(examples.collect::<Result<_>>()?);
         let texts: Vec<_> = variants.iter().flatten().map(Marked::text).collect();
-        let mut features = encoder.features(&texts.iter().map(String::as_str).collect::<Vec<_>>())?.into_iter();
+        let mut features =
+            encoder.features(&texts.iter().map(String::as_str).collect::<Vec<_>>())?.into_iter();
         groups.extend(variants.into_iter().map(|group| group.into_iter().zip(features.by_ref()).collect()));
     }
     Ok(groups)
@@ -177,7 +219,8 @@ mod tests {
 
     #[test]
     fn arguments_are_found_by_their_text_and_number() {
-        let marked = Marked::parse("I think I left [Orrery|org]. => I@2 <works_for:ended> Orrery").expect("a valid line");
+        let marked = Marked::parse("I think I left [Orrery|org]. => I@2 <works_for:ended> Orrery")
+            .expect("a valid line");
         assert_eq!(marked.text(), "I think I left Orrery.");
         let stated: Vec<_> = marked.stated().map(|s| (s.subject, s.predicate, s.object, s.status)).collect();
         assert_eq!(stated, [(Some(8), 0, Some(15), Status::Ended)]);

@@ -44,7 +44,8 @@ pub fn train(plan: &Plan) -> Result<()> {
     let encoder = Encoder::new(&plan.cache)?;
     let own = marked::read(&plan.examples, &encoder)?;
     let wanted = |head: &str| plan.only.as_ref().is_none_or(|only| only == head);
-    let (entity_file, relation_file) = (plan.weights.join("entity.safetensors"), plan.weights.join("relation.safetensors"));
+    let (entity_file, relation_file) =
+        (plan.weights.join("entity.safetensors"), plan.weights.join("relation.safetensors"));
     if wanted("entity") {
         save(&entities::train(&own, &plan.public, &encoder)?, &entity_file)?;
     }
@@ -61,7 +62,8 @@ fn failed(path: &Path, cause: impl Display) -> Error {
 }
 
 fn save(weights: &nn::VarStore, path: &Path) -> Result<()> {
-    let halves: Vec<_> = weights.variables().into_iter().map(|(name, weight)| (name, weight.to_kind(Kind::Half))).collect();
+    let halves: Vec<_> =
+        weights.variables().into_iter().map(|(name, weight)| (name, weight.to_kind(Kind::Half))).collect();
     Tensor::write_safetensors(&halves, path).map_err(|error| failed(path, error))
 }
 
@@ -89,7 +91,8 @@ impl Schedule {
         let started = Instant::now();
         for epoch in 0..self.epochs {
             let variants = groups.iter().enumerate().filter(|(_, group)| !group.is_empty());
-            let mut examples: Vec<_> = variants.map(|(at, group)| &group[(at + epoch) % group.len()]).collect();
+            let mut examples: Vec<_> =
+                variants.map(|(at, group)| &group[(at + epoch) % group.len()]).collect();
             examples.shuffle(&mut random);
             let same_length = by_length(examples.iter().map(|example| length(example)));
             let mut batches: Vec<_> = same_length.iter().flat_map(|group| group.chunks(self.batch)).collect();
@@ -104,7 +107,13 @@ impl Schedule {
                 total += loss.double_value(&[]);
             }
             let mean = total * self.batch as f64 / examples.len() as f64;
-            eprintln!("{} head, epoch {} of {}: loss {mean:.3}, {:.0?}", self.name, epoch + 1, self.epochs, started.elapsed());
+            eprintln!(
+                "{} head, epoch {} of {}: loss {mean:.3}, {:.0?}",
+                self.name,
+                epoch + 1,
+                self.epochs,
+                started.elapsed()
+            );
         }
         Ok(weights)
     }

@@ -45,14 +45,18 @@ impl Row {
 }
 
 pub(super) fn words_in(words: &[Word], bytes: &Range<usize>) -> Range<usize> {
-    words.partition_point(|word| word.bytes.end <= bytes.start)..words.partition_point(|word| word.bytes.start < bytes.end)
+    words.partition_point(|word| word.bytes.end <= bytes.start)
+        ..words.partition_point(|word| word.bytes.start < bytes.end)
 }
 
 /// The rows of one set that the encoder can take whole.
 pub(super) fn read(folder: &Path, set: &str) -> Result<Vec<Row>> {
     let file = folder.join(format!("{set}.jsonl"));
-    let content = std::fs::read_to_string(&file).map_err(|error| failed(&file, format!("{error}; datasets/README.md says how to lay out the public sets")))?;
-    let rows = content.lines().map(|line| serde_json::from_str::<Row>(line).map_err(|error| failed(&file, error)));
+    let content = std::fs::read_to_string(&file).map_err(|error| {
+        failed(&file, format!("{error}; datasets/README.md says how to lay out the public sets"))
+    })?;
+    let rows =
+        content.lines().map(|line| serde_json::from_str::<Row>(line).map_err(|error| failed(&file, error)));
     let mut rows = rows.collect::<Result<Vec<_>>>()?;
     rows.retain(|row| (1..=LONGEST_SEGMENT).contains(&words(&row.text).len()));
     Ok(rows)

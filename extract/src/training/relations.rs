@@ -50,7 +50,11 @@ struct Label {
 
 impl Label {
     fn absent(known: impl Fn(usize) -> bool) -> Self {
-        Self { links: std::array::from_fn(|link| known(link).then_some(false)), one_of: [false; LINKS], status: None }
+        Self {
+            links: std::array::from_fn(|link| known(link).then_some(false)),
+            one_of: [false; LINKS],
+            status: None,
+        }
     }
 }
 
@@ -60,12 +64,25 @@ fn link(subject: usize, predicate: usize, object: usize) -> ((usize, usize), usi
     ((subject.min(object), subject.max(object)), 2 * predicate + usize::from(backwards))
 }
 
-pub(super) fn train(own: &[Vec<(Marked, Features)>], folder: &Path, encoder: &Encoder, tagger: &EntityHead) -> Result<nn::VarStore> {
-    let mut groups: Vec<Vec<_>> = own.iter().map(|group| group.iter().map(|(marked, features)| own_example(marked, features)).collect()).collect();
+pub(super) fn train(
+    own: &[Vec<(Marked, Features)>],
+    folder: &Path,
+    encoder: &Encoder,
+    tagger: &EntityHead,
+) -> Result<nn::VarStore> {
+    let mut groups: Vec<Vec<_>> = own
+        .iter()
+        .map(|group| group.iter().map(|(marked, features)| own_example(marked, features)).collect())
+        .collect();
     let rows = public::read(folder, "knowledgenet")?;
     let features = encoder.features(&public::texts(&rows))?;
     let tagged = tch::no_grad(|| tagger.tag(&features.iter().collect::<Vec<_>>()))?;
-    groups.extend(rows.iter().zip(&features).zip(&tagged).map(|((row, features), tagged)| vec![public_example(row, features, tagged)]));
+    groups.extend(
+        rows.iter()
+            .zip(&features)
+            .zip(&tagged)
+            .map(|((row, features), tagged)| vec![public_example(row, features, tagged)]),
+    );
     for group in &mut groups {
         group.retain(|example| !example.labels.is_empty());
     }
@@ -83,7 +100,8 @@ fn loss(head: &RelationHead, batch: &[&Example], random: &mut StdRng) -> Tensor 
 
     let labels = || batch.iter().flat_map(|example| &example.labels);
     let table = |cell: fn(&Label, usize) -> bool| {
-        let cells: Vec<_> = labels().flat_map(|label| (0..LINKS).map(move |link| f32::from(cell(label, link)))).collect();
+        let cells: Vec<_> =
+            labels().flat_map(|label| (0..LINKS).map(move |link| f32::from(cell(label, link)))).collect();
         Tensor::from_slice(&cells).view_as(&links)
     };
     let present = table(|label, link| label.links[link] == Some(true));
@@ -93,7 +111,8 @@ fn loss(head: &RelationHead, batch: &[&Example], random: &mut StdRng) -> Tensor 
     let best = links.masked_fill(&one_of.eq(0.0), -1e4).max_dim(1, false).0;
     let any = -(best.log_sigmoid() * one_of.max_dim(1, false).0).sum(Kind::Float);
     let wanted: Vec<_> = labels().map(|label| label.status.map_or(-1, |status| status as i64)).collect();
-    each + any + statuses.cross_entropy_loss::<Tensor>(&Tensor::from_slice(&wanted), None, Reduction::Sum, -1, 0.0)
+    each + any
+        + statuses.cross_entropy_loss::<Tensor>(&Tensor::from_slice(&wanted), None, Reduction::Sum, -1, 0.0)
 }
 
 fn own_example(marked: &Marked, features: &Features) -> Example {
@@ -109,21 +128,31 @@ fn own_example(marked: &Marked, features: &Features) -> Example {
         source: Source::Model,
         distinctive: false,
     });
-    let marked_dates = marks.iter().filter(|(_, kind)| *kind == DATE).map(|(range, _)| (range.clone(), String::new()));
-    let mut arguments = arguments(&words, names.collect(), marked_dates.chain(dates(&text, &words, ANY_DAY)).collect());
+    let marked_dates =
+        marks.iter().filter(|(_, kind)| *kind == DATE).map(|(range, _)| (range.clone(), String::new()));
+    let mut arguments =
+        arguments(&words, names.collect(), marked_dates.chain(dates(&text, &words, ANY_DAY)).collect());
     // The format cannot name "the company" as an argument, so its lack of a label says nothing.
     arguments.retain(|argument| !matches!(argument.pronoun(), Some(Pronoun::Described(_))));
 
     let pairs = pairs(&arguments);
-    let mut labels: Vec<_> = pairs.iter().map(|&(a, b)| {
-        let allowed = allowed_links(&arguments[a], &arguments[b]);
-        Label::absent(|link| allowed[link])
-    }).collect();
+    let mut labels: Vec<_> = pairs
+        .iter()
+        .map(|&(a, b)| {
+            let allowed = allowed_links(&arguments[a], &arguments[b]);
+            Label::absent(|link| allowed[link])
+        })
+        .collect();
     let argument_at = |start: Option<usize>| match start {
-        Some(start) => arguments.iter().position(|argument| !argument.words.is_empty() && words[argument.words.start].bytes.start == start),
+        Some(start) => arguments.iter().position(|argument| {
+            !argument.words.is_empty() && words[argument.words.start].bytes.start == start
+        }),
         None => Some(0),
     };
-    let stated: Vec<_> = marked.stated().filter_map(|s| Some((argument_at(s.subject)?, s.predicate, argument_at(s.object)?, s.status))).collect();
+    let stated: Vec<_> = marked
+        .stated()
+        .filter_map(|s| Some((argument_at(s.subject)?, s.predicate, argument_at(s.object)?, s.status)))
+        .collect();
     let mut set = |subject, predicate, object, value: Option<bool>, status: Option<Status>| {
         let (pair, link) = link(subject, predicate, object);
         if let Some(at) = pairs.iter().position(|known| *known == pair) {
@@ -134,7 +163,9 @@ fn own_example(marked: &Marked, features: &Features) -> Example {
     // A line labels one of two "I"s, and the same link from the other is no mistake.
     let alike = |argument: usize| {
         let pronoun = arguments[argument].pronoun();
-        (0..arguments.len()).filter(|&other| pronoun.is_some() && arguments[other].pronoun() == pronoun).collect::<Vec<_>>()
+        (0..arguments.len())
+            .filter(|&other| pronoun.is_some() && arguments[other].pronoun() == pronoun)
+            .collect::<Vec<_>>()
     };
     for &(subject, predicate, object, _) in &stated {
         alike(subject).into_iter().for_each(|subject| set(subject, predicate, object, None, None));
@@ -157,12 +188,15 @@ fn public_example(row: &Row, features: &Features, tagged: &[Tagged]) -> Example 
         (0..PREDICATES.len()).filter(|&predicate| is_meant(PREDICATES[predicate].name)).collect()
     };
     let judged: Vec<_> = row.judged.iter().flat_map(|label| meant(label)).collect();
-    let (pairs, mut labels): (Vec<_>, Vec<_>) = pairs(&arguments).into_iter().filter_map(|(a, b)| {
-        let allowed = allowed_links(&arguments[a], &arguments[b]);
-        let label = Label::absent(|link| allowed[link] && judged.contains(&(link / 2)));
-        // The set has no label for a left-out subject.
-        (a > 0 && label.links.iter().any(Option::is_some)).then_some(((a, b), label))
-    }).unzip();
+    let (pairs, mut labels): (Vec<_>, Vec<_>) = pairs(&arguments)
+        .into_iter()
+        .filter_map(|(a, b)| {
+            let allowed = allowed_links(&arguments[a], &arguments[b]);
+            let label = Label::absent(|link| allowed[link] && judged.contains(&(link / 2)));
+            // The set has no label for a left-out subject.
+            (a > 0 && label.links.iter().any(Option::is_some)).then_some(((a, b), label))
+        })
+        .unzip();
 
     let inside = |span: (usize, usize)| -> Vec<usize> {
         let range: Range<usize> = row.words_in(&words, span);
@@ -171,7 +205,10 @@ fn public_example(row: &Row, features: &Features, tagged: &[Tagged]) -> Example 
     };
     for relation in &row.relations {
         let predicates = meant(&relation.predicate);
-        for (subject, object) in inside(relation.subject_span).into_iter().flat_map(|s| inside(relation.object_span).into_iter().map(move |o| (s, o))) {
+        for (subject, object) in inside(relation.subject_span)
+            .into_iter()
+            .flat_map(|s| inside(relation.object_span).into_iter().map(move |o| (s, o)))
+        {
             for &predicate in &predicates {
                 let (pair, link) = link(subject, predicate, object);
                 if let Some(at) = pairs.iter().position(|known| *known == pair) {

@@ -45,7 +45,12 @@ impl Encoder {
         })
     }
 
-    fn cached<'a>(&self, what: &str, texts: &[&'a str], compute: impl Fn(Vec<&'a str>) -> Result<Vec<Tensor>>) -> Result<Vec<Tensor>> {
+    fn cached<'a>(
+        &self,
+        what: &str,
+        texts: &[&'a str],
+        compute: impl Fn(Vec<&'a str>) -> Result<Vec<Tensor>>,
+    ) -> Result<Vec<Tensor>> {
         let mut hasher = DefaultHasher::new();
         texts.hash(&mut hasher);
         let file = self.cache.join(format!("{what}-{:016x}.npy", hasher.finish()));
@@ -53,9 +58,16 @@ impl Encoder {
             Ok(all) => all,
             Err(_) => {
                 eprintln!("Computing {what} for {} sentences", texts.len());
-                let rows = in_batches(texts.to_vec(), |text| estimated_pieces(text), |batch| {
-                    Ok(tch::no_grad(|| compute(batch))?.iter().map(|rows| rows.to_kind(Kind::Half)).collect())
-                })?;
+                let rows = in_batches(
+                    texts.to_vec(),
+                    |text| estimated_pieces(text),
+                    |batch| {
+                        Ok(tch::no_grad(|| compute(batch))?
+                            .iter()
+                            .map(|rows| rows.to_kind(Kind::Half))
+                            .collect())
+                    },
+                )?;
                 let all = Tensor::cat(&rows, 0);
                 all.write_npy(&file).map_err(|error| failed(&file, error))?;
                 all

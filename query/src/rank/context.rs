@@ -21,7 +21,10 @@ pub(super) fn around(space: &Space, filter: &Filter, passage: PassageId) -> [Vec
     let slot = space.passages()[passage as usize].slot;
     let own = &space.entry(slot).passages;
     let [earlier, later] = space.turns_around(slot, REACH).map(|turns| {
-        turns.into_iter().filter(|&turn| filter.is_visible(turn)).map(|turn| space.entry(turn).passages.clone())
+        turns
+            .into_iter()
+            .filter(|&turn| filter.is_visible(turn))
+            .map(|turn| space.entry(turn).passages.clone())
     });
     [
         (own.start..passage).rev().chain(earlier.flat_map(Iterator::rev)).take(REACH).collect(),
@@ -55,7 +58,14 @@ impl<'a> Sessions<'a> {
     }
 }
 
-pub(super) fn measure(space: &Space, filter: &Filter, text: &mut TextScores, sessions: &Sessions, passage: PassageId, signals: &mut Signals) -> Result<()> {
+pub(super) fn measure(
+    space: &Space,
+    filter: &Filter,
+    text: &mut TextScores,
+    sessions: &Sessions,
+    passage: PassageId,
+    signals: &mut Signals,
+) -> Result<()> {
     let [before, after] = around(space, filter, passage);
     let own_group = group(space, passage);
     let stand_in = if matches!(own_group, Group::Memory(_)) { OWN_CONTEXT } else { 0.0 };
@@ -73,7 +83,8 @@ pub(super) fn measure(space: &Space, filter: &Filter, text: &mut TextScores, ses
             signals.raise(words, text.words(neighbour));
         }
     }
-    let window = before.iter().chain(&after).fold(text.held(passage), |held, &neighbour| held | text.held(neighbour));
+    let window =
+        before.iter().chain(&after).fold(text.held(passage), |held, &neighbour| held | text.held(neighbour));
     signals[Signal::WindowCoverage] = text.coverage(window);
     if let Some(&asked) = before.first() {
         let is_question = space.entry(space.passages()[asked as usize].slot).text_of(asked).contains('?');
@@ -81,7 +92,8 @@ pub(super) fn measure(space: &Space, filter: &Filter, text: &mut TextScores, ses
     }
     if let Some((scores, held)) = sessions.0.get(&own_group) {
         let score = |rank: usize| scores.get(rank).copied().unwrap_or(0.0).max(stand_in * scores[0]);
-        signals[Signal::Session] = SESSION_SHARES.iter().enumerate().map(|(rank, share)| share * score(rank)).sum();
+        signals[Signal::Session] =
+            SESSION_SHARES.iter().enumerate().map(|(rank, share)| share * score(rank)).sum();
         signals[Signal::SessionCoverage] = text.coverage(held | window);
     }
     Ok(())

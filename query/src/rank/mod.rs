@@ -46,10 +46,18 @@ pub(crate) struct Gathered {
     pub evidence: [f32; EVIDENCE],
 }
 
-pub(crate) fn gather(store: &Store, space: &Space, question: &Question, vector: Vec<f32>, filter: &Filter, wanted: usize) -> Result<Gathered> {
+pub(crate) fn gather(
+    store: &Store,
+    space: &Space,
+    question: &Question,
+    vector: Vec<f32>,
+    filter: &Filter,
+    wanted: usize,
+) -> Result<Gathered> {
     let depth = DEPTH.max(wanted.saturating_mul(2));
     let mut text = TextScores::new(store.similarity(space, vector), space, question, filter, depth)?;
-    let mut candidates: Candidates = text.best().into_iter().map(|passage| (passage, Candidate::default())).collect();
+    let mut candidates: Candidates =
+        text.best().into_iter().map(|passage| (passage, Candidate::default())).collect();
     let mut hits = Vec::new();
     for &passage in candidates.keys() {
         let about = entity_signals(space, question, passage)[1];
@@ -57,11 +65,20 @@ pub(crate) fn gather(store: &Store, space: &Space, question: &Question, vector: 
     }
     hits.sort_by(|a, b| b.1.total_cmp(&a.1));
 
-    let neighbours = hits.iter().take(LENDERS).flat_map(|&(passage, _)| context::around(space, filter, passage).into_iter().flatten());
-    let named = question.entities.iter().map(|named| &space.graph().entity(named.node).passages).filter(|passages| passages.len() <= depth);
+    let neighbours = hits
+        .iter()
+        .take(LENDERS)
+        .flat_map(|&(passage, _)| context::around(space, filter, passage).into_iter().flatten());
+    let named = question
+        .entities
+        .iter()
+        .map(|named| &space.graph().entity(named.node).passages)
+        .filter(|passages| passages.len() <= depth);
     let mut more: Vec<_> = neighbours.chain(named.flatten().copied()).collect();
     if let Some(span) = &question.span {
-        more.extend(text.closest(depth / 2, &|slot| filter.allows(slot) && span.fit(space.entry(slot)) > 0.5)?);
+        more.extend(
+            text.closest(depth / 2, &|slot| filter.allows(slot) && span.fit(space.entry(slot)) > 0.5)?,
+        );
     }
     candidates.extend(more.into_iter().map(|passage| (passage, Candidate::default())));
     spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
@@ -73,7 +90,8 @@ pub(crate) fn gather(store: &Store, space: &Space, question: &Question, vector: 
     for (&passage, Candidate { signals, .. }) in &mut candidates {
         text.measure(passage, signals)?;
         context::measure(space, filter, &mut text, &sessions, passage, signals)?;
-        [signals[Signal::Overlap], signals[Signal::About], signals[Signal::Speaker]] = entity_signals(space, question, passage);
+        [signals[Signal::Overlap], signals[Signal::About], signals[Signal::Speaker]] =
+            entity_signals(space, question, passage);
         let uses = space.entry(space.passages()[passage as usize].slot).accesses() as f32;
         signals[Signal::Uses] = uses / (uses + HALF_FREQUENT);
     }
@@ -89,10 +107,19 @@ fn entity_signals(space: &Space, question: &Question, passage: PassageId) -> [f3
     let speaker = space.entry(passage.slot).speaker;
     let named = |node: Option<Node>| question.entities.iter().find(|named| Some(named.node) == node);
     let present: HashSet<_> = passage.entities.iter().copied().chain(speaker).collect();
-    let shared: f32 = question.entities.iter().filter(|named| present.contains(&named.node)).map(|named| named.weight).sum();
+    let shared: f32 = question
+        .entities
+        .iter()
+        .filter(|named| present.contains(&named.node))
+        .map(|named| named.weight)
+        .sum();
     let total: f32 = question.entities.iter().map(|named| named.weight).sum();
     let subject = named(passage.entities.first().copied().filter(|&first| Some(first) != speaker));
-    [shared / total.max(0.25), subject.map_or(0.0, |named| named.weight.sqrt()), named(speaker).map_or(0.0, |named| named.lead)]
+    [
+        shared / total.max(0.25),
+        subject.map_or(0.0, |named| named.weight.sqrt()),
+        named(speaker).map_or(0.0, |named| named.lead),
+    ]
 }
 
 impl Gathered {
@@ -100,10 +127,21 @@ impl Gathered {
     /// that the namespace holds an answer: that is what makes scores comparable between queries.
     pub fn factors(&self) -> Vec<(PassageId, Weights)> {
         let fitted = Fitted::shipped();
-        let raw: Vec<_> = self.candidates.iter().map(|(&passage, candidate)| (passage, fitted.factors(&candidate.signals))).collect();
-        let greatest = raw.iter().flat_map(|(_, factors)| &factors[..5]).fold(f32::EPSILON, |greatest, value| greatest.max(*value));
+        let raw: Vec<_> = self
+            .candidates
+            .iter()
+            .map(|(&passage, candidate)| (passage, fitted.factors(&candidate.signals)))
+            .collect();
+        let greatest = raw
+            .iter()
+            .flat_map(|(_, factors)| &factors[..5])
+            .fold(f32::EPSILON, |greatest, value| greatest.max(*value));
         let scale = fitted.strength(&self.evidence) / greatest;
-        raw.into_iter().map(|(passage, factors)| (passage, Weights::from_array(factors.map(|value| (value * scale).min(1.0))))).collect()
+        raw.into_iter()
+            .map(|(passage, factors)| {
+                (passage, Weights::from_array(factors.map(|value| (value * scale).min(1.0))))
+            })
+            .collect()
     }
 }
 
@@ -121,9 +159,11 @@ pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measu
     let (search, vector) = (Search::new(query), embed(store, query)?);
     store.with_space(namespace, |space| {
         let question = Question::new(space, query, None);
-        let gathered = gather(store, space, &question, vector, &Filter::new(space, &search, None)?, search.top_k)?;
+        let gathered =
+            gather(store, space, &question, vector, &Filter::new(space, &search, None)?, search.top_k)?;
         let id = |passage: PassageId| space.entry(space.passages()[passage as usize].slot).memory.id.clone();
-        let candidates = gathered.candidates.into_iter().map(|(passage, candidate)| (id(passage), candidate.signals));
+        let candidates =
+            gathered.candidates.into_iter().map(|(passage, candidate)| (id(passage), candidate.signals));
         Ok(Measurements { candidates: candidates.collect(), evidence: gathered.evidence })
     })
 }

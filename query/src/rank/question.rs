@@ -12,7 +12,21 @@ use super::when::{Order, Span};
 const MOST_TERMS: usize = 64;
 /// A first name that more people bear says nothing about which is meant.
 const MOST_NAMESAKES: usize = 3;
-const PAST: &[&str] = &["was", "were", "did", "previously", "previous", "formerly", "former", "originally", "original", "earlier", "before", "ever", "history"];
+const PAST: &[&str] = &[
+    "was",
+    "were",
+    "did",
+    "previously",
+    "previous",
+    "formerly",
+    "former",
+    "originally",
+    "original",
+    "earlier",
+    "before",
+    "ever",
+    "history",
+];
 const PRESENT: &[&str] = &["now", "currently", "current", "today", "nowadays", "still", "latest"];
 
 /// An entity that the question names.
@@ -52,24 +66,30 @@ pub(super) fn rarity(space: &Space, node: Node) -> f32 {
     // In a small namespace, being in most passages does not yet make an entity a hub.
     let all = space.keywords().passage_count() + 20;
     let entity = space.graph().entity(node);
-    (inverse_frequency(entity.passages.len().max(entity.memories.len()), all) / inverse_frequency(1, all)).min(1.0)
+    (inverse_frequency(entity.passages.len().max(entity.memories.len()), all) / inverse_frequency(1, all))
+        .min(1.0)
 }
 
 impl Question {
     pub fn new(space: &Space, text: &str, as_of: Option<Time>) -> Self {
-        let (keywords, words, now) = (space.keywords(), words(text), as_of.unwrap_or_else(memlace_engine::time::now));
+        let (keywords, words, now) =
+            (space.keywords(), words(text), as_of.unwrap_or_else(memlace_engine::time::now));
         let sequence = terms(text);
         let mut distinct = sequence.clone();
         distinct.sort();
         distinct.dedup();
-        distinct.sort_by_key(|term| Some(keywords.postings(term).len()).filter(|holders| *holders > 0).unwrap_or(usize::MAX));
+        distinct.sort_by_key(|term| {
+            Some(keywords.postings(term).len()).filter(|holders| *holders > 0).unwrap_or(usize::MAX)
+        });
         let weighted = distinct.into_iter().take(MOST_TERMS).map(|term| {
             let weight = inverse_frequency(keywords.postings(&term).len(), keywords.passage_count());
             (term, weight)
         });
         let (entities, name_terms) = entities(space, text, &words);
         let has = |list: &[&str]| words.iter().any(|word| word.is_any(list));
-        let follow = |first: &[&str], second: &[&str]| words.windows(2).any(|two| two[0].is_any(first) && two[1].is_any(second));
+        let follow = |first: &[&str], second: &[&str]| {
+            words.windows(2).any(|two| two[0].is_any(first) && two[1].is_any(second))
+        };
         let span = Span::in_question(text, now);
         Self {
             terms: weighted.collect(),
@@ -77,9 +97,15 @@ impl Question {
             sequence,
             entities,
             now,
-            order: Order::in_question(space, text, &words).filter(|order| span.is_none() || !matches!(order, Order::Around { .. })),
-            asks_when: has(&["when"]) || follow(&["what", "which"], &["date", "day", "month", "year"]) || follow(&["how"], &["long"]),
-            looks_back: !has(PRESENT) && (span.as_ref().is_some_and(|span| span.is_past(now)) || has(PAST) || follow(&["used"], &["to"])),
+            order: Order::in_question(space, text, &words)
+                .filter(|order| span.is_none() || !matches!(order, Order::Around { .. })),
+            asks_when: has(&["when"])
+                || follow(&["what", "which"], &["date", "day", "month", "year"])
+                || follow(&["how"], &["long"]),
+            looks_back: !has(PRESENT)
+                && (span.as_ref().is_some_and(|span| span.is_past(now))
+                    || has(PAST)
+                    || follow(&["used"], &["to"])),
             span,
         }
     }
@@ -95,7 +121,8 @@ fn entities(space: &Space, text: &str, words: &[Word]) -> (Vec<Named>, Vec<Strin
     let (mut found, mut name_terms) = (Vec::new(), Vec::new());
     for name in space.names_in(text).into_iter().filter(|name| name.nodes.len() <= MOST_NAMESAKES) {
         let written = &text[name.bytes.clone()];
-        let has_capital = written.contains(char::is_uppercase) && (name.bytes.start > 0 || written.contains(' '));
+        let has_capital =
+            written.contains(char::is_uppercase) && (name.bytes.start > 0 || written.contains(' '));
         let sureness = match (has_capital || name.is_distinctive, is_cased) {
             _ if terms(written).is_empty() => continue,
             (true, _) => 1.0,

@@ -18,8 +18,15 @@ const LONGEST_CHAIN: usize = 16;
 fn successors(space: &Space, slot: Slot, now: Time) -> Vec<(Slot, Option<EdgeId>)> {
     let mut found: Vec<_> = space.superseder(slot).map(|newer| (newer, None)).into_iter().collect();
     for &edge in space.entry(slot).edges() {
-        let stated = space.graph().edge(edge).periods.iter().filter(|period| period.from.is_none_or(|from| from <= now));
-        let Some(last) = stated.rev().find(|period| period.supports.contains(&Origin::Memory(slot))) else { continue };
+        let stated = space
+            .graph()
+            .edge(edge)
+            .periods
+            .iter()
+            .filter(|period| period.from.is_none_or(|from| from <= now));
+        let Some(last) = stated.rev().find(|period| period.supports.contains(&Origin::Memory(slot))) else {
+            continue;
+        };
         let is_back = !last.is_denial && space.graph().edge(edge).holding_at(now).is_some();
         if last.to.is_some_and(|to| to <= now) && !is_back {
             let endings = last.replacements.iter().chain(&last.endings).copied().filter_map(Origin::slot);
@@ -44,7 +51,11 @@ pub(super) fn add_replacements(space: &Space, question: &Question, candidates: &
     let mut slots: BTreeSet<_> = candidates.keys().map(|&passage| slot_of(space, passage)).collect();
     let mut newest: Vec<_> = slots.iter().copied().collect();
     for _ in 0..LONGEST_CHAIN {
-        newest = newest.into_iter().flat_map(|slot| replacements(space, slot, question.now)).filter(|&slot| slots.insert(slot)).collect();
+        newest = newest
+            .into_iter()
+            .flat_map(|slot| replacements(space, slot, question.now))
+            .filter(|&slot| slots.insert(slot))
+            .collect();
         candidates.extend(newest.iter().map(|&slot| (space.entry(slot).passages.start, Default::default())));
     }
 }
@@ -57,11 +68,19 @@ pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candi
     for passage in passages {
         let old = candidates[&passage].signals;
         let mut is_current = true;
-        for (newer, edge) in successors(space, slot_of(space, passage), question.now).into_iter().filter(|_| !question.looks_back) {
+        for (newer, edge) in successors(space, slot_of(space, passage), question.now)
+            .into_iter()
+            .filter(|_| !question.looks_back)
+        {
             let heirs = candidates.range_mut(space.entry(newer).passages.clone());
-            let heir = heirs.map(|(_, heir)| &mut heir.signals).max_by(|a, b| a[Signal::Meaning].total_cmp(&b[Signal::Meaning]));
-            let is_asked_for = edge.is_none_or(|edge| question.cues.ask_for(&space.graph().edge(edge).predicate));
-            let is_alike = heir.as_ref().is_some_and(|heir| heir[Signal::Meaning] + SAME_SUBJECT >= old[Signal::Meaning]);
+            let heir = heirs
+                .map(|(_, heir)| &mut heir.signals)
+                .max_by(|a, b| a[Signal::Meaning].total_cmp(&b[Signal::Meaning]));
+            let is_asked_for =
+                edge.is_none_or(|edge| question.cues.ask_for(&space.graph().edge(edge).predicate));
+            let is_alike = heir
+                .as_ref()
+                .is_some_and(|heir| heir[Signal::Meaning] + SAME_SUBJECT >= old[Signal::Meaning]);
             is_current &= !is_asked_for && !is_alike;
             if let Some(heir) = heir.filter(|_| is_asked_for || is_alike) {
                 for &(signal, ..) in SIGNALS {

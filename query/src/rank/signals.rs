@@ -152,7 +152,10 @@ impl Fitted {
     /// From each signal's share of its factor, and the logistic model.
     pub fn new(shares: BTreeMap<String, f32>, strength: [f32; EVIDENCE + 1]) -> Self {
         let row = |(_, name, factor): &(Signal, &str, &str)| {
-            (Weights::NAMES.iter().position(|known| known == factor).unwrap_or(0), shares.get(*name).copied().unwrap_or(0.0))
+            (
+                Weights::NAMES.iter().position(|known| known == factor).unwrap_or(0),
+                shares.get(*name).copied().unwrap_or(0.0),
+            )
         };
         Self { table: SIGNALS.iter().map(row).collect(), shares, strength }
     }
@@ -160,7 +163,8 @@ impl Fitted {
     /// Those that this build ranks with.
     pub fn shipped() -> &'static Self {
         static SHIPPED: LazyLock<Fitted> = LazyLock::new(|| {
-            let read: Fitted = serde_json::from_str(include_str!("../../data/fitted.json")).expect("every test of search reads this file");
+            let read: Fitted = serde_json::from_str(include_str!("../../data/fitted.json"))
+                .expect("every test of search reads this file");
             Fitted::new(read.shares, read.strength)
         });
         &SHIPPED
@@ -177,7 +181,12 @@ impl Fitted {
 
     /// The probability that the namespace holds an answer.
     pub fn strength(&self, evidence: &[f32; EVIDENCE]) -> f32 {
-        let odds: f32 = self.strength.iter().zip(evidence.iter().chain([&1.0])).map(|(weight, value)| weight * value).sum();
+        let odds: f32 = self
+            .strength
+            .iter()
+            .zip(evidence.iter().chain([&1.0]))
+            .map(|(weight, value)| weight * value)
+            .sum();
         1.0 / (1.0 + (-odds).exp())
     }
 }

@@ -53,7 +53,14 @@ fn reach(candidates: &mut Candidates, passage: PassageId, signal: Signal, trail:
 }
 
 /// From the best hits, through the entities that they name, to other passages with those entities.
-pub(super) fn from_hits(space: &Space, question: &Question, filter: &Filter, text: &TextScores, hits: &[(PassageId, f32)], candidates: &mut Candidates) {
+pub(super) fn from_hits(
+    space: &Space,
+    question: &Question,
+    filter: &Filter,
+    text: &TextScores,
+    hits: &[(PassageId, f32)],
+    candidates: &mut Candidates,
+) {
     let passages = space.passages();
     for &(hit, score) in hits.iter().take(SEEDS) {
         let activation = (score / hits[0].1.max(f32::EPSILON)).powi(SEED_FALLOFF);
@@ -64,7 +71,13 @@ pub(super) fn from_hits(space: &Space, question: &Question, filter: &Filter, tex
             if others.len() > HUB || question.names(node) {
                 continue;
             }
-            let others: Vec<_> = others.iter().copied().filter(|&other| passages[other as usize].slot != slot && filter.is_visible(passages[other as usize].slot)).collect();
+            let others: Vec<_> = others
+                .iter()
+                .copied()
+                .filter(|&other| {
+                    passages[other as usize].slot != slot && filter.is_visible(passages[other as usize].slot)
+                })
+                .collect();
             let is_about = |other: &PassageId| passages[*other as usize].entities.first() == Some(&node);
             let subjects = others.iter().filter(|other| is_about(other)).count() as f32;
             let shared = activation / (others.len() as f32).sqrt();
@@ -87,11 +100,18 @@ fn cued_entities(space: &Space, question: &Question, hit: PassageId) -> Vec<Node
     let (graph, entry) = (space.graph(), space.entry(space.passages()[hit as usize].slot));
     let text = entry.text_of(hit);
     let led_in = space.names_in(text).into_iter().filter(|name| {
-        let lead_in = &text[text.ceil_char_boundary(name.bytes.start.saturating_sub(LEAD_IN))..name.bytes.start];
+        let lead_in =
+            &text[text.ceil_char_boundary(name.bytes.start.saturating_sub(LEAD_IN))..name.bytes.start];
         !name.is_part && question.cues.echo(&terms(lead_in))
     });
-    let asked = entry.edges().iter().filter(|&&edge| !graph.edge(edge).is_weak() && question.cues.ask_for(&graph.edge(edge).predicate));
-    led_in.flat_map(|name| name.nodes).chain(asked.flat_map(|&edge| <[Node; 2]>::from(graph.ends(edge)))).collect()
+    let asked = entry
+        .edges()
+        .iter()
+        .filter(|&&edge| !graph.edge(edge).is_weak() && question.cues.ask_for(&graph.edge(edge).predicate));
+    led_in
+        .flat_map(|name| name.nodes)
+        .chain(asked.flat_map(|&edge| <[Node; 2]>::from(graph.ends(edge))))
+        .collect()
 }
 
 /// From the question's entities along typed facts, to the passages that state those facts.
@@ -104,16 +124,22 @@ pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut C
     for _ in 0..FACT_HOPS {
         let mut next = Vec::new();
         for (node, trail) in frontier {
-            let facts = graph.facts_of(node).filter(|(edge, _)| !trail.edges.contains(edge)).map(|(edge, far)| {
-                let predicate = graph.edge(edge).predicate.as_str();
-                (edge, far, *is_asked.entry(predicate).or_insert_with(|| question.cues.ask_for(predicate)))
-            });
+            let facts =
+                graph.facts_of(node).filter(|(edge, _)| !trail.edges.contains(edge)).map(|(edge, far)| {
+                    let predicate = graph.edge(edge).predicate.as_str();
+                    (
+                        edge,
+                        far,
+                        *is_asked.entry(predicate).or_insert_with(|| question.cues.ask_for(predicate)),
+                    )
+                });
             let facts: Vec<_> = facts.collect();
             let asked = facts.iter().filter(|(.., is_asked)| *is_asked).count();
             for &(edge, far, is_asked) in &facts {
                 let (kept, alike) = if is_asked { (ASKED_FOR, asked) } else { (UNASKED, facts.len()) };
                 let is_outdated = !question.looks_back && graph.edge(edge).holding_at(question.now).is_none();
-                let strength = trail.strength * kept * if is_outdated { OUTDATED } else { 1.0 } / (alike as f32).powf(0.3);
+                let strength = trail.strength * kept * if is_outdated { OUTDATED } else { 1.0 }
+                    / (alike as f32).powf(0.3);
                 if strength < FAINTEST {
                     continue;
                 }
@@ -121,10 +147,14 @@ pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut C
                 for passage in stating(space, edge) {
                     reach(candidates, passage, Signal::Fact, trail.clone());
                 }
-                next.extend((!graph.entity(far).is_date() && !visited.contains(&far)).then_some((far, trail)));
+                next.extend(
+                    (!graph.entity(far).is_date() && !visited.contains(&far)).then_some((far, trail)),
+                );
             }
         }
-        next.sort_by(|a, b| b.1.strength.total_cmp(&a.1.strength).then(graph.entity(a.0).id.cmp(&graph.entity(b.0).id)));
+        next.sort_by(|a, b| {
+            b.1.strength.total_cmp(&a.1.strength).then(graph.entity(a.0).id.cmp(&graph.entity(b.0).id))
+        });
         next.truncate(FACT_BEAM);
         visited.extend(next.iter().map(|(node, _)| *node));
         frontier = next;
@@ -134,9 +164,21 @@ pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut C
 /// The passages behind a fact. Of one that is said again and again, the latest are enough.
 fn stating(space: &Space, edge: EdgeId) -> impl Iterator<Item = PassageId> {
     let (subject, object) = space.graph().ends(edge);
-    let sources = space.graph().edge(edge).periods.iter().rev().flat_map(|period| period.supports.iter().rev().chain(&period.endings));
+    let sources = space
+        .graph()
+        .edge(edge)
+        .periods
+        .iter()
+        .rev()
+        .flat_map(|period| period.supports.iter().rev().chain(&period.endings));
     sources.copied().filter_map(Origin::slot).take(FACT_BEAM).filter_map(move |slot| {
-        let named = |passage: &PassageId| space.passages()[*passage as usize].entities.iter().filter(|node| [subject, object].contains(node)).count();
+        let named = |passage: &PassageId| {
+            space.passages()[*passage as usize]
+                .entities
+                .iter()
+                .filter(|node| [subject, object].contains(node))
+                .count()
+        };
         space.entry(slot).passages.clone().rev().max_by_key(named)
     })
 }

@@ -34,13 +34,20 @@ pub(super) struct TextScores<'a> {
 }
 
 impl<'a> TextScores<'a> {
-    pub fn new(mut similarity: Similarity<'a>, space: &'a Space, question: &'a Question, filter: &Filter, depth: usize) -> Result<Self> {
+    pub fn new(
+        mut similarity: Similarity<'a>,
+        space: &'a Space,
+        question: &'a Question,
+        filter: &Filter,
+        depth: usize,
+    ) -> Result<Self> {
         let closest = similarity.best(depth, &|slot| filter.allows(slot))?;
         let mut matches = vec![(0.0_f32, 0); space.passages().len()];
         let mut matching = Vec::new();
         for (bit, (term, weight)) in question.terms.iter().enumerate() {
             for &(passage, count) in space.keywords().postings(term) {
-                let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * space.keywords().relative_length(passage));
+                let damping = SATURATION
+                    * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * space.keywords().relative_length(passage));
                 let (score, held) = &mut matches[passage as usize];
                 matching.extend((*held == 0).then_some(passage));
                 *score += weight * count as f32 / (count as f32 + damping);
@@ -48,7 +55,9 @@ impl<'a> TextScores<'a> {
             }
         }
         matching.retain(|&passage| filter.allows(space.passages()[passage as usize].slot));
-        let order = |a: &PassageId, b: &PassageId| matches[*b as usize].0.total_cmp(&matches[*a as usize].0).then(a.cmp(b));
+        let order = |a: &PassageId, b: &PassageId| {
+            matches[*b as usize].0.total_cmp(&matches[*a as usize].0).then(a.cmp(b))
+        };
         let depth = depth.min(matching.len());
         if depth < matching.len() {
             matching.select_nth_unstable_by(depth, order);
@@ -59,7 +68,11 @@ impl<'a> TextScores<'a> {
 
     /// The best passages by meaning, and the best by words.
     pub fn best(&self) -> Vec<PassageId> {
-        self.closest.iter().map(|(passage, _)| *passage).chain(self.matching[..self.depth].iter().copied()).collect()
+        self.closest
+            .iter()
+            .map(|(passage, _)| *passage)
+            .chain(self.matching[..self.depth].iter().copied())
+            .collect()
     }
 
     pub fn closest(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<PassageId>> {
@@ -75,7 +88,9 @@ impl<'a> TextScores<'a> {
     }
 
     pub fn words(&self, passage: PassageId) -> f32 {
-        self.matching.first().map_or(0.0, |&best| (self.matches[passage as usize].0 / self.matches[best as usize].0).min(1.0))
+        self.matching
+            .first()
+            .map_or(0.0, |&best| (self.matches[passage as usize].0 / self.matches[best as usize].0).min(1.0))
     }
 
     /// Meaning and words in one number.
@@ -90,7 +105,9 @@ impl<'a> TextScores<'a> {
     /// The share of the question's weight that these terms have.
     pub fn coverage(&self, held: TermSet) -> f32 {
         let weights = self.question.terms.iter().enumerate();
-        let (covered, all) = weights.fold((0.0, 0.0), |(covered, all), (bit, (_, weight))| (covered + weight * (held >> bit & 1) as f32, all + weight));
+        let (covered, all) = weights.fold((0.0, 0.0), |(covered, all), (bit, (_, weight))| {
+            (covered + weight * (held >> bit & 1) as f32, all + weight)
+        });
         covered / f32::max(all, f32::EPSILON)
     }
 
@@ -98,7 +115,8 @@ impl<'a> TextScores<'a> {
         let text = self.space.entry(self.space.passages()[passage as usize].slot).text_of(passage);
         signals[Signal::Meaning] = (1.0 - self.shortfall(passage)? / MEANING_RANGE).max(0.0);
         signals[Signal::CloseMeaning] = self.closeness(passage)?;
-        signals[Signal::Substance] = signals[Signal::Meaning] * text.len() as f32 / (text.len() as f32 + HALF_SUBSTANCE);
+        signals[Signal::Substance] =
+            signals[Signal::Meaning] * text.len() as f32 / (text.len() as f32 + HALF_SUBSTANCE);
         signals[Signal::Words] = self.words(passage);
         signals[Signal::Coverage] = self.coverage(self.held(passage));
         signals[Signal::Statement] = signals[Signal::Words] * f32::from(!text.ends_with('?'));

@@ -16,7 +16,8 @@ const DAYS_AFTER: f32 = 6.0;
 const DAYS_BEFORE: f32 = 2.0;
 /// A candidate this close to the best in relevance takes part in "latest" and "first".
 const CONTENDER: f32 = 0.7;
-const RELATIVE: &[&str] = &["last", "this", "next", "ago", "past", "today", "yesterday", "tomorrow", "tonight"];
+const RELATIVE: &[&str] =
+    &["last", "this", "next", "ago", "past", "today", "yesterday", "tomorrow", "tonight"];
 
 /// The time that a question names.
 #[derive(Debug, Clone)]
@@ -32,7 +33,10 @@ impl Span {
     pub fn in_question(text: &str, now: Time) -> Option<Self> {
         let dates = find_dates(text, now.date_naive());
         let first = dates.first()?;
-        let (start, end) = (dates.iter().map(|date| date.period.start).min()?, dates.iter().map(|date| date.period.end).max()?);
+        let (start, end) = (
+            dates.iter().map(|date| date.period.start).min()?,
+            dates.iter().map(|date| date.period.end).max()?,
+        );
         let (start, end) = (midnight(start), midnight(end));
         let leading = words(&text[..first.bytes.start]);
         let mut leading = leading.iter().rev().filter(|word| !word.is_any(&["the", "to"]));
@@ -55,8 +59,14 @@ impl Span {
             _ => start..end,
         };
         let is_open = time.start == Time::MIN_UTC || time.end == Time::MAX_UTC;
-        let is_relative = words(&text[first.bytes.clone()]).iter().any(|word| word.is_any(RELATIVE) || word.text.ends_with("day"));
-        Some(Self { time, recurs: !is_open && !is_relative && dates.iter().all(|date| !date.period.year_stated), is_open })
+        let is_relative = words(&text[first.bytes.clone()])
+            .iter()
+            .any(|word| word.is_any(RELATIVE) || word.text.ends_with("day"));
+        Some(Self {
+            time,
+            recurs: !is_open && !is_relative && dates.iter().all(|date| !date.period.year_stated),
+            is_open,
+        })
     }
 
     pub fn is_past(&self, now: Time) -> bool {
@@ -67,7 +77,10 @@ impl Span {
     fn near(&self, time: Time) -> Range<Time> {
         let years = if self.recurs { time.year() - self.time.start.year() } else { 0 };
         let months = Months::new(12 * years.unsigned_abs());
-        let shift = |end: Time| if years < 0 { end.checked_sub_months(months) } else { end.checked_add_months(months) }.unwrap_or(end);
+        let shift = |end: Time| {
+            if years < 0 { end.checked_sub_months(months) } else { end.checked_add_months(months) }
+                .unwrap_or(end)
+        };
         shift(self.time.start)..shift(self.time.end)
     }
 
@@ -99,20 +112,28 @@ pub(crate) enum Order {
     Present,
     First,
     /// Just before or after the memory that describes an event.
-    Around { event: Slot, is_before: bool },
+    Around {
+        event: Slot,
+        is_before: bool,
+    },
 }
 
 impl Order {
     pub fn in_question(space: &Space, text: &str, words: &[Word]) -> Option<Self> {
         let has = |list: &[&str]| words.iter().any(|word| word.is_any(list));
         let dates = find_dates(text, space.clock().date_naive());
-        let is_last = |word: &Word| word.is_any(&["last"]) && dates.iter().all(|date| !date.bytes.contains(&word.bytes.start));
+        let is_last = |word: &Word| {
+            word.is_any(&["last"]) && dates.iter().all(|date| !date.bytes.contains(&word.bytes.start))
+        };
         if let Some(pivot) = words.iter().find(|word| word.is_any(&["before", "after"])) {
             let event = describing(space, &text[pivot.bytes.end..]);
             return event.map(|event| Self::Around { event, is_before: pivot.is_any(&["before"]) });
         }
         let orders = [
-            (has(&["latest", "newest", "recent", "recently", "lately"]) || words.iter().any(is_last), Self::Latest),
+            (
+                has(&["latest", "newest", "recent", "recently", "lately"]) || words.iter().any(is_last),
+                Self::Latest,
+            ),
             (has(&["first", "earliest", "originally", "original", "initially", "initial"]), Self::First),
             (has(&["now", "currently", "current", "nowadays"]), Self::Present),
         ];
@@ -126,20 +147,29 @@ fn describing(space: &Space, event: &str) -> Option<Slot> {
     let mut terms = terms(event);
     terms.retain(|term| !keywords.postings(term).is_empty());
     terms.sort_by_key(|term| keywords.postings(term).len());
-    let holders = (1..=terms.len().min(2)).rev().map(|count| keywords.with_all(&terms[..count])).find(|holders| !holders.is_empty())?;
-    holders.into_iter().map(|passage| space.passages()[passage as usize].slot).min_by_key(|&slot| space.entry(slot).order())
+    let holders = (1..=terms.len().min(2))
+        .rev()
+        .map(|count| keywords.with_all(&terms[..count]))
+        .find(|holders| !holders.is_empty())?;
+    holders
+        .into_iter()
+        .map(|passage| space.passages()[passage as usize].slot)
+        .min_by_key(|&slot| space.entry(slot).order())
 }
 
 pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candidates) {
-    let newest = candidates.keys().map(|&passage| said(space, question, passage)).max().unwrap_or(question.now);
+    let newest =
+        candidates.keys().map(|&passage| said(space, question, passage)).max().unwrap_or(question.now);
     for (&id, Candidate { signals, .. }) in candidates.iter_mut() {
         let passage = &space.passages()[id as usize];
         let years = (newest - said(space, question, id)).num_seconds() as f32 / 31_557_600.0;
         signals[Signal::Age] = 1.0 / (1.0 + years.sqrt());
-        signals[Signal::Dated] = f32::from(question.asks_when && !passage.dates.is_empty()) * signals[Signal::Meaning];
+        signals[Signal::Dated] =
+            f32::from(question.asks_when && !passage.dates.is_empty()) * signals[Signal::Meaning];
         if let Some(span) = &question.span {
             signals[Signal::SaidThen] = span.fit(space.entry(passage.slot));
-            signals[Signal::NamesThen] = passage.dates.iter().map(|named| span.overlap(named)).fold(0.0, f32::max);
+            signals[Signal::NamesThen] =
+                passage.dates.iter().map(|named| span.overlap(named)).fold(0.0, f32::max);
             signals[Signal::HeldThen] = f32::from(held_during(space, question, span, passage.slot));
         }
     }
@@ -151,23 +181,36 @@ pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candi
 /// When a passage was last said, as far as the question can know.
 fn said(space: &Space, question: &Question, passage: u32) -> Time {
     let entry = space.entry(space.passages()[passage as usize].slot);
-    entry.memory.said_at.iter().rev().copied().find(|said| *said <= question.now).unwrap_or(entry.first_said())
+    entry
+        .memory
+        .said_at
+        .iter()
+        .rev()
+        .copied()
+        .find(|said| *said <= question.now)
+        .unwrap_or(entry.first_said())
 }
 
 fn held_during(space: &Space, question: &Question, span: &Span, slot: Slot) -> bool {
     let graph = space.graph();
     space.entry(slot).edges().iter().any(|&edge| {
-        let mut periods = graph.edge(edge).periods.iter().filter(|period| period.supports.contains(&Origin::Memory(slot)));
+        let mut periods =
+            graph.edge(edge).periods.iter().filter(|period| period.supports.contains(&Origin::Memory(slot)));
         let (subject, object) = graph.ends(edge);
-        periods.any(|period| period.holds_at(span.time.start) || period.from.is_some_and(|from| span.time.contains(&from)))
-            && (question.names(subject) || question.names(object))
+        periods.any(|period| {
+            period.holds_at(span.time.start) || period.from.is_some_and(|from| span.time.contains(&from))
+        }) && (question.names(subject) || question.names(object))
             && question.cues.ask_for(&graph.edge(edge).predicate)
     })
 }
 
 /// Among the candidates that match about equally well, prefers those at the wanted end of time.
 fn measure_order(space: &Space, question: &Question, order: Order, candidates: &mut Candidates) {
-    let relevance = |candidate: &Candidate| candidate.signals[Signal::Meaning] + candidate.signals[Signal::Coverage] + candidate.signals[Signal::Fact];
+    let relevance = |candidate: &Candidate| {
+        candidate.signals[Signal::Meaning]
+            + candidate.signals[Signal::Coverage]
+            + candidate.signals[Signal::Fact]
+    };
     let is_event = |passage: u32| matches!(order, Order::Around { event, .. } if event == space.passages()[passage as usize].slot);
     let others = || candidates.iter().filter(|(passage, _)| !is_event(**passage));
     let best = others().map(|(_, candidate)| relevance(candidate)).fold(f32::EPSILON, f32::max);
@@ -184,7 +227,9 @@ fn measure_order(space: &Space, question: &Question, order: Order, candidates: &
         Order::Latest => timed.reverse(),
         Order::Around { event, is_before } => {
             let pivot = space.entry(event).first_said();
-            timed.retain(|(time, _)| (*time < pivot) == is_before && (*time - pivot).abs() >= TimeDelta::hours(1));
+            timed.retain(|(time, _)| {
+                (*time < pivot) == is_before && (*time - pivot).abs() >= TimeDelta::hours(1)
+            });
             timed.sort_by_key(|(time, _)| (*time - pivot).abs());
         }
         _ if spread < TimeDelta::hours(1) => return,

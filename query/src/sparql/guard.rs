@@ -13,13 +13,19 @@ fn code(text: &str) -> Vec<(usize, char)> {
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
-        let iri_end = || rest[1..].find(|c: char| c <= ' ' || "<>\"{}|^`".contains(c)).filter(|&end| rest[1 + end..].starts_with('>'));
+        let iri_end = || {
+            rest[1..]
+                .find(|c: char| c <= ' ' || "<>\"{}|^`".contains(c))
+                .filter(|&end| rest[1 + end..].starts_with('>'))
+        };
         at += match first {
             '#' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
             '"' | '\'' => string_length(rest),
             '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
             // "?a<(((1)))&&?b>2" would pass as an IRI, so brackets in one are counted after all.
-            '<' if iri_end().is_some_and(|end| !rest[..=end].contains(['(', '['])) => iri_end().map_or(1, |end| end + 2),
+            '<' if iri_end().is_some_and(|end| !rest[..=end].contains(['(', '['])) => {
+                iri_end().map_or(1, |end| end + 2)
+            }
             _ => {
                 found.push((at, first));
                 first.len_utf8()
@@ -42,7 +48,8 @@ fn string_length(text: &str) -> usize {
 
 pub(super) fn has_variable(text: &str, variable: &str) -> bool {
     let code: String = code(text).into_iter().map(|(_, c)| c).collect();
-    code.match_indices(variable).any(|(at, _)| !code[at + variable.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+    code.match_indices(variable)
+        .any(|(at, _)| !code[at + variable.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_'))
 }
 
 pub(super) fn check_text(text: &str, limits: &Limits) -> Result<()> {
@@ -50,7 +57,10 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<()> {
         return Err(Error::invalid("the query is empty; try `SELECT * { ?s ?p ?o } LIMIT 10`"));
     }
     if text.len() > LONGEST_QUERY {
-        let problem = format!("the query has {} bytes, over the limit of {LONGEST_QUERY}; split it into several", text.len());
+        let problem = format!(
+            "the query has {} bytes, over the limit of {LONGEST_QUERY}; split it into several",
+            text.len()
+        );
         return Err(Error::new(memlace_engine::ErrorKind::OverLimit, problem));
     }
     let depths = code(text).into_iter().scan(0_usize, |depth, (_, c)| {
@@ -62,7 +72,10 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<()> {
 
 /// A product of `VALUES` blocks touches no data, so nothing could stop it once it runs.
 pub(super) fn check_query(query: &Query, limits: &Limits) -> Result<()> {
-    let (Query::Select { pattern, .. } | Query::Construct { pattern, .. } | Query::Describe { pattern, .. } | Query::Ask { pattern, .. }) = query;
+    let (Query::Select { pattern, .. }
+    | Query::Construct { pattern, .. }
+    | Query::Describe { pattern, .. }
+    | Query::Ask { pattern, .. }) = query;
     if inline_rows(pattern) > limits.sparql_rows {
         let problem = format!("the query's own values combine into more than {} rows", limits.sparql_rows);
         return Err(Limits::exceeded(&problem, "use fewer", "sparql_rows"));
@@ -75,7 +88,9 @@ fn inline_rows(pattern: &GraphPattern) -> usize {
     use GraphPattern::*;
     match pattern {
         Values { bindings, .. } => bindings.len().max(1),
-        Join { left, right } | LeftJoin { left, right, .. } | Lateral { left, right } => inline_rows(left).saturating_mul(inline_rows(right)),
+        Join { left, right } | LeftJoin { left, right, .. } | Lateral { left, right } => {
+            inline_rows(left).saturating_mul(inline_rows(right))
+        }
         Union { left, right } | Minus { left, right } => inline_rows(left).saturating_add(inline_rows(right)),
         Filter { inner, .. }
         | Graph { inner, .. }
@@ -95,13 +110,22 @@ fn inline_rows(pattern: &GraphPattern) -> usize {
 pub(super) fn syntax_message(text: &str, message: &str) -> String {
     let place = message.strip_prefix("error at ").and_then(|rest| {
         let mut parts = rest.splitn(3, ':');
-        Some((parts.next()?.parse::<usize>().ok()?, parts.next()?.parse::<usize>().ok()?, parts.next()?.trim()))
+        Some((
+            parts.next()?.parse::<usize>().ok()?,
+            parts.next()?.parse::<usize>().ok()?,
+            parts.next()?.trim(),
+        ))
     });
-    let Some((line, column, expected)) = place else { return format!("the query is not valid SPARQL: {message}; correct it") };
-    let before: Vec<_> = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars().take(column).collect();
+    let Some((line, column, expected)) = place else {
+        return format!("the query is not valid SPARQL: {message}; correct it");
+    };
+    let before: Vec<_> =
+        text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars().take(column).collect();
     let near: String = before[before.len().saturating_sub(30)..].iter().collect();
     let remedy = match expected {
-        _ if expected.contains("Prefix not found") => "a prefix is unknown; declare it with PREFIX".to_owned(),
+        _ if expected.contains("Prefix not found") => {
+            "a prefix is unknown; declare it with PREFIX".to_owned()
+        }
         _ if expected.len() < 90 && !expected.contains('[') => expected.to_owned(),
         _ => "check the spelling, brackets and dots there".to_owned(),
     };

@@ -55,7 +55,9 @@ impl SparqlAnswer {
         let json: serde_json::Value = serde_json::from_str(&self.body).ok()?;
         let row = |row: &serde_json::Value| {
             let cells = row.as_object().into_iter().flatten();
-            cells.filter_map(|(variable, term)| Some((variable.clone(), term["value"].as_str()?.to_owned()))).collect()
+            cells
+                .filter_map(|(variable, term)| Some((variable.clone(), term["value"].as_str()?.to_owned())))
+                .collect()
         };
         Some(json["results"]["bindings"].as_array()?.iter().map(row).collect())
     }
@@ -69,31 +71,57 @@ impl SparqlAnswer {
 /// Runs a read-only query on one namespace.
 pub fn sparql(store: &Store, namespace: &str, request: &Sparql) -> Result<SparqlAnswer> {
     let limits = &store.config().limits;
-    run(store, namespace, &request.query, request.as_of, |results| results::write(results, &request.formats, limits))
+    run(store, namespace, &request.query, request.as_of, |results| {
+        results::write(results, &request.formats, limits)
+    })
 }
 
 /// The IRIs that a graph pattern binds to `?entity` and `?memory`.
-pub(crate) fn bound_by(store: &Store, namespace: &str, pattern: &str, as_of: Option<Time>) -> Result<Vec<String>> {
+pub(crate) fn bound_by(
+    store: &Store,
+    namespace: &str,
+    pattern: &str,
+    as_of: Option<Time>,
+) -> Result<Vec<String>> {
     // Where both are bound, `?memory` is the narrower.
-    let is_used = |name: &&str| ["?", "$"].iter().any(|sigil| guard::has_variable(pattern, &format!("{sigil}{name}")));
-    let unbound = || Error::invalid("the pattern binds neither ?entity nor ?memory; use one of them, as in `?entity a schema:Person`");
+    let is_used =
+        |name: &&str| ["?", "$"].iter().any(|sigil| guard::has_variable(pattern, &format!("{sigil}{name}")));
+    let unbound = || {
+        Error::invalid(
+            "the pattern binds neither ?entity nor ?memory; use one of them, as in `?entity a schema:Person`",
+        )
+    };
     let variable = ["memory", "entity"].into_iter().find(is_used).ok_or_else(unbound)?;
     let limits = &store.config().limits;
-    let iris = run(store, namespace, &format!("SELECT DISTINCT ?memory ?entity {{ {pattern}\n}}"), as_of, |results| {
-        let QueryResults::Solutions(solutions) = results else { return Ok(Vec::new()) };
-        let mut iris = Vec::new();
-        for solution in results::limited(solutions, limits) {
-            let solution = solution?;
-            if let Some(Term::NamedNode(node)) = solution.get(variable).or(solution.get("entity")) {
-                iris.push(node.as_str().to_owned());
+    let iris = run(
+        store,
+        namespace,
+        &format!("SELECT DISTINCT ?memory ?entity {{ {pattern}\n}}"),
+        as_of,
+        |results| {
+            let QueryResults::Solutions(solutions) = results else { return Ok(Vec::new()) };
+            let mut iris = Vec::new();
+            for solution in results::limited(solutions, limits) {
+                let solution = solution?;
+                if let Some(Term::NamedNode(node)) = solution.get(variable).or(solution.get("entity")) {
+                    iris.push(node.as_str().to_owned());
+                }
             }
-        }
-        Ok(iris)
-    });
-    iris.map_err(|error| if error.kind() == ErrorKind::InvalidInput { error.at("in the --where pattern") } else { error })
+            Ok(iris)
+        },
+    );
+    iris.map_err(|error| {
+        if error.kind() == ErrorKind::InvalidInput { error.at("in the --where pattern") } else { error }
+    })
 }
 
-fn run<T: Send>(store: &Store, namespace: &str, text: &str, as_of: Option<Time>, read: impl FnOnce(QueryResults) -> Result<T> + Send) -> Result<T> {
+fn run<T: Send>(
+    store: &Store,
+    namespace: &str,
+    text: &str,
+    as_of: Option<Time>,
+    read: impl FnOnce(QueryResults) -> Result<T> + Send,
+) -> Result<T> {
     let limits = &store.config().limits;
     guard::check_text(text, limits)?;
     let (cancellation, (started, progress)) = (CancellationToken::new(), mpsc::channel());
@@ -106,8 +134,10 @@ fn run<T: Send>(store: &Store, namespace: &str, text: &str, as_of: Option<Time>,
         let graph = Iris::of(namespace).graph();
         let dataset = prepared.dataset_mut();
         let is_default = dataset.is_default_dataset();
-        let sees_default = is_default || dataset.default_graph_graphs().is_some_and(|graphs| graphs.contains(&graph.clone().into()));
-        let sees_named = dataset.available_named_graphs().is_none_or(|graphs| graphs.contains(&graph.clone().into()));
+        let sees_default = is_default
+            || dataset.default_graph_graphs().is_some_and(|graphs| graphs.contains(&graph.clone().into()));
+        let sees_named =
+            dataset.available_named_graphs().is_none_or(|graphs| graphs.contains(&graph.clone().into()));
         dataset.set_default_graph(sees_default.then(|| graph.clone().into()).into_iter().collect());
         dataset.set_available_named_graphs(sees_named.then(|| graph.into()).into_iter().collect());
         store.with_rdf(namespace, as_of, |snapshot| {
@@ -117,8 +147,13 @@ fn run<T: Send>(store: &Store, namespace: &str, text: &str, as_of: Option<Time>,
         })
     };
     std::thread::scope(|scope| {
-        let stopped = |cause: String| Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"));
-        let thread = std::thread::Builder::new().name("sparql".to_owned()).stack_size(STACK_BYTES).spawn_scoped(scope, evaluate);
+        let stopped = |cause: String| {
+            Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"))
+        };
+        let thread = std::thread::Builder::new()
+            .name("sparql".to_owned())
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, evaluate);
         let thread = thread.map_err(|error| stopped(error.to_string()))?;
         let allowed = Duration::from_secs(limits.sparql_seconds as u64);
         if progress.recv().is_ok() && progress.recv_timeout(allowed) == Err(RecvTimeoutError::Timeout) {
@@ -129,7 +164,9 @@ fn run<T: Send>(store: &Store, namespace: &str, text: &str, as_of: Option<Time>,
 }
 
 fn parser() -> SparqlParser {
-    PREFIXES.iter().fold(SparqlParser::new(), |parser, (prefix, iri)| parser.clone().with_prefix(*prefix, *iri).unwrap_or(parser))
+    PREFIXES.iter().fold(SparqlParser::new(), |parser, (prefix, iri)| {
+        parser.clone().with_prefix(*prefix, *iri).unwrap_or(parser)
+    })
 }
 
 fn parse(text: &str) -> Result<Query> {
@@ -143,13 +180,18 @@ fn parse(text: &str) -> Result<Query> {
 
 fn failed(error: QueryEvaluationError, limits: &Limits) -> Error {
     match error {
-        QueryEvaluationError::Cancelled => {
-            Limits::exceeded(&format!("the query was stopped after {} seconds", limits.sparql_seconds), "narrow it", "sparql_seconds")
-        }
-        QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => {
-            Error::invalid("SERVICE is refused, as queries never call out; export the graph to join it with other data")
-        }
-        QueryEvaluationError::Dataset(cause) => Error::new(ErrorKind::Storage, format!("the graph view failed: {cause}; run `memlace check --repair`")),
+        QueryEvaluationError::Cancelled => Limits::exceeded(
+            &format!("the query was stopped after {} seconds", limits.sparql_seconds),
+            "narrow it",
+            "sparql_seconds",
+        ),
+        QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => Error::invalid(
+            "SERVICE is refused, as queries never call out; export the graph to join it with other data",
+        ),
+        QueryEvaluationError::Dataset(cause) => Error::new(
+            ErrorKind::Storage,
+            format!("the graph view failed: {cause}; run `memlace check --repair`"),
+        ),
         other => Error::invalid(format!("the query failed: {other}; correct it, and try again")),
     }
 }

@@ -11,48 +11,76 @@ use oxigraph::sparql::{QueryEvaluationError, QueryResults};
 use super::{SparqlAnswer, failed};
 
 /// The rows of a result, ending in an error if they are too many.
-pub(super) fn limited<T>(rows: impl Iterator<Item = std::result::Result<T, QueryEvaluationError>>, limits: &Limits) -> impl Iterator<Item = Result<T>> {
+pub(super) fn limited<T>(
+    rows: impl Iterator<Item = std::result::Result<T, QueryEvaluationError>>,
+    limits: &Limits,
+) -> impl Iterator<Item = Result<T>> {
     rows.enumerate().map(|(count, row)| match count < limits.sparql_rows {
         true => row.map_err(|error| failed(error, limits)),
-        false => Err(Limits::exceeded(&format!("the result has more than {} rows", limits.sparql_rows), "add LIMIT", "sparql_rows")),
+        false => Err(Limits::exceeded(
+            &format!("the result has more than {} rows", limits.sparql_rows),
+            "add LIMIT",
+            "sparql_rows",
+        )),
     })
 }
 
 /// The first of `formats` that `parse` knows, or `default` if there are none or one is a wildcard.
-fn choose<F: Copy>(formats: &[String], default: F, parse: impl Fn(&str) -> Option<F>, known: &str) -> Result<F> {
-    let chosen = formats.iter().find_map(|format| if format == "*/*" { Some(default) } else { parse(format) });
+fn choose<F: Copy>(
+    formats: &[String],
+    default: F,
+    parse: impl Fn(&str) -> Option<F>,
+    known: &str,
+) -> Result<F> {
+    let chosen =
+        formats.iter().find_map(|format| if format == "*/*" { Some(default) } else { parse(format) });
     chosen.or(formats.is_empty().then_some(default)).ok_or_else(|| {
-        Error::invalid(format!("this query's result cannot be written as {}; use one of {known}", formats.join(" or ")))
+        Error::invalid(format!(
+            "this query's result cannot be written as {}; use one of {known}",
+            formats.join(" or ")
+        ))
     })
 }
 
 pub(super) fn write(results: QueryResults, formats: &[String], limits: &Limits) -> Result<SparqlAnswer> {
     let table_format = || {
-        let parse = |name: &str| QueryResultsFormat::from_extension(name).or_else(|| QueryResultsFormat::from_media_type(name));
+        let parse = |name: &str| {
+            QueryResultsFormat::from_extension(name).or_else(|| QueryResultsFormat::from_media_type(name))
+        };
         choose(formats, QueryResultsFormat::Json, parse, "json, xml, csv, tsv")
     };
     let (media_type, body) = match results {
         QueryResults::Boolean(answer) => {
             let format = table_format()?;
-            (format.media_type(), QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(Vec::new(), answer))
+            (
+                format.media_type(),
+                QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(Vec::new(), answer),
+            )
         }
         QueryResults::Solutions(solutions) => {
             let format = table_format()?;
-            let serializer = QueryResultsSerializer::from_format(format).serialize_solutions_to_writer(Vec::new(), solutions.variables().to_vec());
+            let serializer = QueryResultsSerializer::from_format(format)
+                .serialize_solutions_to_writer(Vec::new(), solutions.variables().to_vec());
             let mut serializer = serializer.map_err(Error::output)?;
             for solution in limited(solutions, limits) {
                 let solution = solution?;
-                let cells: Vec<_> = solution.iter().map(|(variable, term)| (variable, safe_in(format, term))).collect();
-                serializer.serialize(cells.iter().map(|(variable, term)| (*variable, term))).map_err(Error::output)?;
+                let cells: Vec<_> =
+                    solution.iter().map(|(variable, term)| (variable, safe_in(format, term))).collect();
+                serializer
+                    .serialize(cells.iter().map(|(variable, term)| (*variable, term)))
+                    .map_err(Error::output)?;
             }
             (format.media_type(), serializer.finish())
         }
         QueryResults::Graph(triples) => {
             let parse = |name: &str| match name {
                 "json" => ExportFormat::JsonLd.rdf(),
-                _ => name.parse().ok().and_then(ExportFormat::rdf).or_else(|| RdfFormat::from_media_type(name)),
+                _ => {
+                    name.parse().ok().and_then(ExportFormat::rdf).or_else(|| RdfFormat::from_media_type(name))
+                }
             };
-            let format = choose(formats, RdfFormat::Turtle, parse, "turtle, ntriples, nquads, trig, rdfxml, jsonld")?;
+            let format =
+                choose(formats, RdfFormat::Turtle, parse, "turtle, ntriples, nquads, trig, rdfxml, jsonld")?;
             let mut serializer = rdf_serializer(format).for_writer(Vec::new());
             for triple in limited(triples, limits) {
                 let mut triple = triple?;
@@ -71,7 +99,9 @@ pub(super) fn write(results: QueryResults, formats: &[String], limits: &Limits) 
 fn safe_in(format: QueryResultsFormat, term: &Term) -> Term {
     match (format, term) {
         (QueryResultsFormat::Xml, _) => xml_safe(term.clone()),
-        (QueryResultsFormat::Csv, Term::Literal(text)) if text.datatype() == xsd::STRING => Literal::from(spreadsheet_cell(text.value())).into(),
+        (QueryResultsFormat::Csv, Term::Literal(text)) if text.datatype() == xsd::STRING => {
+            Literal::from(spreadsheet_cell(text.value())).into()
+        }
         _ => term.clone(),
     }
 }
