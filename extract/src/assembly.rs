@@ -183,7 +183,8 @@ impl Assembly<'_> {
                 });
             }
         }
-        self.update_topic(&words, reading, first_name, starts_line);
+        let is_heading = text[previous_end..range.start].trim_end().ends_with('#');
+        self.update_topic(&words, reading, first_name, starts_line, is_heading);
     }
 
     fn update_topic(
@@ -191,9 +192,7 @@ impl Assembly<'_> {
         words: &[Word],
         reading: &Reading,
         first_name: Option<(Range<usize>, Candidate)>,
-        starts_line: bool,
-    ) {
-        let is_heading = words.first().is_some_and(|word| word.text == "#");
+        starts_line: bool, is_heading: bool) {
         let is_lead_in =
             words.iter().rev().take_while(|word| !word.is_alphanumeric()).any(|word| word.text == ":");
         let has_speaker = reading

@@ -25,7 +25,10 @@ pub(crate) fn segments(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for sentence in sentences(text) {
         let words = words(&text[sentence.clone()]);
-        let mut rest = words.as_slice();
+        // The encoder reads "## Ada" as the tail of a word, so a heading's marks are left out.
+        let marks = words.iter().take_while(|word| word.text == "#").count();
+        let is_heading = words.get(marks).is_some_and(|first| first.bytes.start > marks);
+        let mut rest = &words[if is_heading { marks } else { 0 }..];
         while !rest.is_empty() {
             let pause = rest
                 .get(..LONGEST_SEGMENT)

@@ -314,11 +314,17 @@ fn reranker_text(space: &Space, passage: PassageId) -> String {
 fn rerank(reranker: &dyn Reranker, query: &str, hits: &mut [(Hit, String)]) -> Result<()> {
     let failed = |cause: String| Error::new(ErrorKind::Model, format!("the reranker failed: {cause}"));
     let texts: Vec<_> = hits.iter_mut().map(|(_, text)| std::mem::take(text)).collect();
-    let scores = reranker
+    let mut scores = reranker
         .score(query, &texts)
         .map_err(|error| error.downcast().map_or_else(|other| failed(other.to_string()), |ours| *ours))?;
     if scores.len() != hits.len() || !scores.iter().all(|score| (0.0..=1.0).contains(score)) {
         return Err(failed(format!("it must give each of {} passages one score from 0 to 1", hits.len())));
+    }
+    // A reranker knows nothing of time, so a replacement that led what it replaced keeps that lead.
+    for old in (0..hits.len()).rev() {
+        for newer in (0..old).filter(|&newer| hits[old].0.replaced_by.contains(&hits[newer].0.memory.id)) {
+            scores[newer] = scores[newer].max(scores[old]);
+        }
     }
     // On the scale of the best score, so that reranking does not move a threshold.
     let scale = hits[0].0.score / scores.iter().copied().fold(f32::EPSILON, f32::max);

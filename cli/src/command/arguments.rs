@@ -48,6 +48,10 @@ pub(super) enum Command {
     #[command(group(ArgGroup::new("input").required(true).args(["query"])))]
     Find(SearchFlags),
     /// Print facts and passages for a prompt; without a query, a briefing
+    #[command(group(ArgGroup::new("filters").multiple(true).requires("query").args([
+        "entities", "entity_type", "pattern", "tags", "since", "until", "as_of", "min_score", "weights", "rerank",
+    ])))]
+    #[command(mut_arg("top_k", |flag| flag.hide(true)), mut_arg("explain", |flag| flag.hide(true)))]
     Context {
         #[command(flatten)]
         search: SearchFlags,

@@ -54,7 +54,7 @@ pub(crate) fn gather(
     filter: &Filter,
     wanted: usize,
 ) -> Result<Gathered> {
-    let depth = DEPTH.max(wanted.saturating_mul(2));
+    let depth = DEPTH.max(2 * wanted.min(space.passages().len()));
     let mut text = TextScores::new(store.similarity(space, vector), space, question, filter, depth)?;
     let mut candidates: Candidates =
         text.best().into_iter().map(|passage| (passage, Candidate::default())).collect();

@@ -46,7 +46,9 @@ fn reach(candidates: &mut Candidates, passage: PassageId, signal: Signal, trail:
     if trail.strength >= FAINTEST {
         let candidate = candidates.entry(passage).or_default();
         candidate.signals.raise(signal, trail.strength.min(1.0));
-        if candidate.trail.as_ref().is_none_or(|known| known.strength < trail.strength) {
+        // A path of facts that the question asks for says more than a shared name.
+        let merit = |trail: &Trail| (trail.hit.is_none() && trail.strength > 2.0 * UNASKED, trail.strength);
+        if candidate.trail.as_ref().is_none_or(|known| merit(known) < merit(&trail)) {
             candidate.trail = Some(trail);
         }
     }

@@ -70,7 +70,7 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<()> {
     limits.check_nesting("the query", depths.max().unwrap_or(0))
 }
 
-/// A product of `VALUES` blocks touches no data, so nothing could stop it once it runs.
+/// A product of inline rows may hold no terms at all, and then the meter could not stop it.
 pub(super) fn check_query(query: &Query, limits: &Limits) -> Result<()> {
     let (Query::Select { pattern, .. }
     | Query::Construct { pattern, .. }

@@ -1,19 +1,21 @@
 //! SPARQL 1.1 queries on one namespace, within limits.
 
 mod guard;
+mod metered;
 mod results;
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use memlace_engine::rdf::{Iris, PREFIXES};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, ErrorKind, Limits, Result, Store};
 use oxigraph::model::Term;
-use oxigraph::sparql::{CancellationToken, QueryEvaluationError, QueryResults, SparqlEvaluator};
+use oxigraph::sparql::{QueryEvaluationError, QueryResults, SparqlEvaluator};
 use serde::{Deserialize, Serialize};
 use spargebra::{Query, SparqlParser};
+
+use self::metered::{MOST_BYTES, MeteredGraph, Overrun};
 
 /// The parser and the evaluator recurse on every operator of a chain. Only what is used is mapped.
 const STACK_BYTES: usize = 1 << 30;
@@ -124,42 +126,31 @@ fn run<T: Send>(
 ) -> Result<T> {
     let limits = &store.config().limits;
     guard::check_text(text, limits)?;
-    let (cancellation, (started, progress)) = (CancellationToken::new(), mpsc::channel());
-    let token = cancellation.clone();
     let evaluate = move || {
         let query = parse(text)?;
         guard::check_query(&query, limits)?;
-        let mut prepared = SparqlEvaluator::new().with_cancellation_token(token).for_query(query);
-        // Set after parsing, so that FROM and GRAPH cannot reach another namespace.
+        let mut prepared = SparqlEvaluator::new().for_query(query);
         let graph = Iris::of(namespace).graph();
-        let dataset = prepared.dataset_mut();
-        let is_default = dataset.is_default_dataset();
-        let sees_default = is_default
-            || dataset.default_graph_graphs().is_some_and(|graphs| graphs.contains(&graph.clone().into()));
-        let sees_named =
-            dataset.available_named_graphs().is_none_or(|graphs| graphs.contains(&graph.clone().into()));
-        dataset.set_default_graph(sees_default.then(|| graph.clone().into()).into_iter().collect());
-        dataset.set_available_named_graphs(sees_named.then(|| graph.into()).into_iter().collect());
+        if prepared.dataset().is_default_dataset() {
+            prepared.dataset_mut().set_default_graph(vec![graph.clone().into()]);
+        }
         store.with_rdf(namespace, as_of, |snapshot| {
-            // The time that the view took to catch up is not the query's.
-            let _ = started.send(());
-            read(prepared.on_transaction(snapshot).execute().map_err(|error| failed(error, limits))?)
+            let graph = MeteredGraph::new(snapshot, graph, Duration::from_secs(limits.sparql_seconds as u64));
+            read(prepared.on_queryable_dataset(graph).execute().map_err(failed)?)
         })
     };
     std::thread::scope(|scope| {
-        let stopped = |cause: String| {
-            Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"))
-        };
-        let thread = std::thread::Builder::new()
-            .name("sparql".to_owned())
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, evaluate);
-        let thread = thread.map_err(|error| stopped(error.to_string()))?;
-        let allowed = Duration::from_secs(limits.sparql_seconds as u64);
-        if progress.recv().is_ok() && progress.recv_timeout(allowed) == Err(RecvTimeoutError::Timeout) {
-            cancellation.cancel();
-        }
-        thread.join().map_err(|_| stopped("its thread stopped".to_owned()))?
+        let stopped = |cause: String| Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"));
+        let thread = std::thread::Builder::new().name("sparql".to_owned()).stack_size(STACK_BYTES).spawn_scoped(scope, evaluate);
+        thread.map_err(|error| stopped(error.to_string()))?.join().map_err(|cause| match cause.downcast_ref() {
+            Some(Overrun::Time) => {
+                Limits::exceeded(&format!("the query was stopped after {} s", limits.sparql_seconds), "narrow it", "sparql_seconds")
+            }
+            Some(Overrun::Memory) => {
+                Error::new(ErrorKind::OverLimit, format!("the query was stopped for holding over {} MiB; narrow it", MOST_BYTES >> 20))
+            }
+            None => stopped("its thread stopped".to_owned()),
+        })?
     })
 }
 
@@ -178,13 +169,8 @@ fn parse(text: &str) -> Result<Query> {
     })
 }
 
-fn failed(error: QueryEvaluationError, limits: &Limits) -> Error {
+fn failed(error: QueryEvaluationError) -> Error {
     match error {
-        QueryEvaluationError::Cancelled => Limits::exceeded(
-            &format!("the query was stopped after {} seconds", limits.sparql_seconds),
-            "narrow it",
-            "sparql_seconds",
-        ),
         QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => Error::invalid(
             "SERVICE is refused, as queries never call out; export the graph to join it with other data",
         ),

@@ -16,7 +16,7 @@ pub(super) fn limited<T>(
     limits: &Limits,
 ) -> impl Iterator<Item = Result<T>> {
     rows.enumerate().map(|(count, row)| match count < limits.sparql_rows {
-        true => row.map_err(|error| failed(error, limits)),
+        true => row.map_err(failed),
         false => Err(Limits::exceeded(
             &format!("the result has more than {} rows", limits.sparql_rows),
             "add LIMIT",
