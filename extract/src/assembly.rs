@@ -192,7 +192,9 @@ impl Assembly<'_> {
         words: &[Word],
         reading: &Reading,
         first_name: Option<(Range<usize>, Candidate)>,
-        starts_line: bool, is_heading: bool) {
+        starts_line: bool,
+        is_heading: bool,
+    ) {
         let is_lead_in =
             words.iter().rev().take_while(|word| !word.is_alphanumeric()).any(|word| word.text == ":");
         let has_speaker = reading

@@ -280,14 +280,15 @@ fn explain(
 
 fn steps(space: &Space, trail: &Trail) -> Vec<String> {
     let graph = space.graph();
-    let name = |node| &graph.entity(node).name;
+    let name = |node| graph.entity(node).name.as_str();
+    let first = trail.start.map_or("its title", name);
     let start = match trail.hit {
         Some(hit) => format!(
             "memory {} mentions {}",
             space.entry(space.passages()[hit as usize].slot).memory.id,
-            name(trail.start)
+            first
         ),
-        None => format!("the question names {}", name(trail.start)),
+        None => format!("the question names {first}"),
     };
     let facts = trail.edges.iter().map(|&edge| {
         format!("{} {} {}", name(graph.ends(edge).0), graph.edge(edge).predicate, name(graph.ends(edge).1))

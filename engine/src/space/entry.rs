@@ -125,7 +125,7 @@ impl Space {
         self.by_id.insert(memory.id.clone(), slot);
         let passages = first..self.passages.len() as PassageId;
         let accesses = work.accesses.remove(&key).unwrap_or_default();
-        self.entries.push(Some(Entry {
+        let entry = Entry {
             memory,
             passages,
             speaker: None,
@@ -134,7 +134,9 @@ impl Space {
             analysis,
             links: Links::default(),
             accesses,
-        }));
+        };
+        self.index_titles(&entry, true);
+        self.entries.push(Some(entry));
         self.count_names(Origin::Memory(slot), true);
         work.origins.insert(Origin::Memory(slot));
     }
@@ -145,6 +147,7 @@ impl Space {
         self.count_names(Origin::Memory(slot), false);
         work.origins.remove(&Origin::Memory(slot));
         let Some(entry) = self.entries[slot as usize].take() else { return };
+        self.index_titles(&entry, false);
         for passage in entry.passages.clone() {
             self.keywords.remove(passage, terms(&entry.text_with_headings(passage)));
             self.passages[passage as usize] = Passage { slot, ..Passage::default() };

@@ -13,6 +13,7 @@ mod periods;
 mod phrases;
 mod rules;
 mod timeline;
+mod titles;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::Ordering;
@@ -26,8 +27,10 @@ pub use self::keywords::Keywords;
 pub use self::lookup::NameInText;
 use self::names::Names;
 pub(crate) use self::names::form_key;
+use self::phrases::Phrases;
 use self::rules::Rules;
 pub use self::timeline::Period;
+pub use self::titles::TitleInText;
 use crate::Config;
 use crate::correction::{Claim, Correction};
 use crate::ledger::{Key, Row, Sequence};
@@ -86,6 +89,7 @@ pub struct Space {
     /// The passages' vectors end to end, unless they are too many to keep in memory.
     vectors: Option<Vec<f32>>,
     keywords: Keywords,
+    titles: Phrases<PassageId>,
     sessions: HashMap<String, BTreeSet<(Time, Key)>>,
     /// For a memory's id, the memories that say they replace it.
     superseders: HashMap<String, BTreeSet<Slot>>,
@@ -122,6 +126,7 @@ impl Space {
             passages: Vec::new(),
             vectors: holds_vectors.then(Vec::new),
             keywords: Keywords::default(),
+            titles: Phrases::default(),
             sessions: HashMap::new(),
             superseders: HashMap::new(),
             names: Names::new(

@@ -113,7 +113,7 @@ pub(super) struct Description {
 #[derive(Debug)]
 pub(super) struct Names {
     pub rules: Rules,
-    pub phrases: Phrases,
+    pub phrases: Phrases<String>,
     forms: HashMap<String, Form>,
     /// For a first name, the keys of the full names that start with it.
     bearers: HashMap<String, BTreeSet<String>>,
@@ -195,7 +195,7 @@ impl Names {
     }
 
     /// Brings a form's phrases and first name up to date. Returns its old and new first name.
-    fn reindex(&mut self, key: &str, consequences: &mut Consequences) -> [Option<String>; 2] {
+    fn reindex(&mut self, key: &String, consequences: &mut Consequences) -> [Option<String>; 2] {
         let Some(form) = self.forms.get_mut(key) else { return [None, None] };
         let given = self.rules.spellings.get(key);
         let words = form.label().filter(|_| form.is_person()).map(name_words).filter(|words| words.len() > 1);

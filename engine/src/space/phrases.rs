@@ -1,4 +1,4 @@
-//! Finds known names in a text, with no model.
+//! Finds known names and titles in a text, with no model.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -16,16 +16,16 @@ pub(super) enum Strength {
     Distinctive,
 }
 
-#[derive(Debug, Default)]
-struct Phrase {
-    /// The keys of the names that it may stand for.
-    keys: BTreeMap<String, Strength>,
+#[derive(Debug)]
+struct Phrase<K> {
+    /// What it may stand for.
+    keys: BTreeMap<K, Strength>,
     /// How many longer phrases start with it.
     continuations: usize,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Phrases(HashMap<String, Phrase>);
+pub(super) struct Phrases<K>(HashMap<String, Phrase<K>>);
 
 /// A text's folded words. Punctuation is left out, except the signs of C++ and C#.
 fn phrase_words(text: &str) -> Vec<(Range<usize>, String)> {
@@ -52,15 +52,19 @@ fn beginnings(phrase: &str) -> impl Iterator<Item = &str> {
     phrase.match_indices(' ').map(|(at, _)| &phrase[..at])
 }
 
-impl Phrases {
-    pub fn insert(&mut self, phrase: &str, key: &str, strength: Strength) {
-        self.0.entry(phrase.to_owned()).or_default().keys.insert(key.to_owned(), strength);
+impl<K: Ord + Clone> Phrases<K> {
+    fn entry(&mut self, phrase: &str) -> &mut Phrase<K> {
+        self.0.entry(phrase.to_owned()).or_insert_with(|| Phrase { keys: BTreeMap::new(), continuations: 0 })
+    }
+
+    pub fn insert(&mut self, phrase: &str, key: &K, strength: Strength) {
+        self.entry(phrase).keys.insert(key.clone(), strength);
         for beginning in beginnings(phrase) {
-            self.0.entry(beginning.to_owned()).or_default().continuations += 1;
+            self.entry(beginning).continuations += 1;
         }
     }
 
-    pub fn remove(&mut self, phrase: &str, key: &str) {
+    pub fn remove(&mut self, phrase: &str, key: &K) {
         for text in beginnings(phrase).chain([phrase]) {
             let Some(known) = self.0.get_mut(text) else { continue };
             if text == phrase {
@@ -81,7 +85,7 @@ impl Phrases {
     }
 
     /// The longest phrases in `text` of at least that strength, each with its likeliest keys.
-    pub fn find(&self, text: &str, weakest: Strength) -> Vec<(Range<usize>, Strength, Vec<&str>)> {
+    pub fn find(&self, text: &str, weakest: Strength) -> Vec<(Range<usize>, Strength, Vec<&K>)> {
         let words = phrase_words(text);
         let mut found = Vec::new();
         let mut start = 0;
@@ -101,7 +105,7 @@ impl Phrases {
                 found.push((
                     words[start].0.start..words[end].0.end,
                     strength,
-                    keys.map(|(key, _)| key.as_str()).collect(),
+                    keys.map(|(key, _)| key).collect(),
                 ));
                 start = end;
             }
@@ -118,15 +122,15 @@ mod tests {
     #[test]
     fn the_longest_name_wins_and_a_removed_one_leaves_nothing() {
         let mut phrases = Phrases::default();
-        phrases.insert(&phrase("Orrery"), "orrery", Strength::Whole);
-        phrases.insert(&phrase("Orrery Labs"), "orrerylabs", Strength::Distinctive);
+        phrases.insert(&phrase("Orrery"), &1, Strength::Whole);
+        phrases.insert(&phrase("Orrery Labs"), &2, Strength::Distinctive);
         assert_eq!(
             phrases.find("at ORRERY-labs.", Strength::Part),
-            [(3..14, Strength::Distinctive, vec!["orrerylabs"])]
+            [(3..14, Strength::Distinctive, vec![&2])]
         );
         assert_eq!(phrases.find("an orrery", Strength::Distinctive), []);
-        phrases.remove("orrery labs", "orrerylabs");
-        phrases.remove("orrery", "orrery");
+        phrases.remove("orrery labs", &2);
+        phrases.remove("orrery", &1);
         assert!(phrases.0.is_empty());
     }
 }

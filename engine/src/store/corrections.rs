@@ -121,7 +121,9 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
             }
             let to = match space.bearer_of_name(name) {
                 _ if ids.is_empty() => {
-                    return Err(Error::invalid("no memories were given; name those that mean something else"));
+                    return Err(Error::invalid(
+                        "no memories were given; name those that mean something else",
+                    ));
                 }
                 Some(other) if other == node => {
                     return Err(Error::invalid(format!(

@@ -27,6 +27,8 @@ use crate::filter::Filter;
 const DEPTH: usize = 100;
 /// The best hits whose neighbouring turns are candidates too.
 const LENDERS: usize = 25;
+/// What being about the question's subject adds to a hit, when the hits to start from are chosen.
+const SUBJECT_BONUS: f32 = 0.3;
 /// Uses at which the frequency factor reaches a half.
 const HALF_FREQUENT: f32 = 5.0;
 
@@ -56,12 +58,21 @@ pub(crate) fn gather(
 ) -> Result<Gathered> {
     let depth = DEPTH.max(2 * wanted.min(space.passages().len()));
     let mut text = TextScores::new(store.similarity(space, vector), space, question, filter, depth)?;
+    let titled = question
+        .titled
+        .keys()
+        .copied()
+        .filter(|&passage| filter.allows(space.passages()[passage as usize].slot))
+        .take(depth);
     let mut candidates: Candidates =
-        text.best().into_iter().map(|passage| (passage, Candidate::default())).collect();
+        text.best().into_iter().chain(titled).map(|passage| (passage, Candidate::default())).collect();
     let mut hits = Vec::new();
     for &passage in candidates.keys() {
         let about = entity_signals(space, question, passage)[1];
-        hits.push((passage, text.direct(passage)? + 0.3 * about));
+        hits.push((
+            passage,
+            text.direct(passage)? + SUBJECT_BONUS * (about + question.title_weight(passage)),
+        ));
     }
     hits.sort_by(|a, b| b.1.total_cmp(&a.1));
 
@@ -92,6 +103,7 @@ pub(crate) fn gather(
         context::measure(space, filter, &mut text, &sessions, passage, signals)?;
         [signals[Signal::Overlap], signals[Signal::About], signals[Signal::Speaker]] =
             entity_signals(space, question, passage);
+        signals[Signal::Title] = question.title_weight(passage);
         let uses = space.entry(space.passages()[passage as usize].slot).accesses() as f32;
         signals[Signal::Uses] = uses / (uses + HALF_FREQUENT);
     }

@@ -1,7 +1,9 @@
 //! What a question names and asks for, read with no model.
 
+use std::collections::BTreeMap;
+
 use memlace_engine::Space;
-use memlace_engine::space::Node;
+use memlace_engine::space::{Node, PassageId, TitleInText};
 use memlace_engine::time::Time;
 use memlace_extract::text::{Word, terms, words};
 
@@ -12,6 +14,8 @@ use super::when::{Order, Span};
 const MOST_TERMS: usize = 64;
 /// A first name that more people bear says nothing about which is meant.
 const MOST_NAMESAKES: usize = 3;
+/// Passages added to every count: in a small namespace, being in most does not make a name common.
+const SMALL_NAMESPACE: usize = 20;
 const PAST: &[&str] = &[
     "was",
     "were",
@@ -46,6 +50,8 @@ pub(crate) struct Question {
     /// Its terms in order, repeats included.
     pub sequence: Vec<String>,
     pub entities: Vec<Named>,
+    /// The passages whose titles it names, each near 1 for a rare title that no other passage has.
+    pub titled: BTreeMap<PassageId, f32>,
     pub cues: Cues,
     /// The moment from which it is asked.
     pub now: Time,
@@ -63,11 +69,21 @@ pub(super) fn inverse_frequency(holders: usize, all: usize) -> f32 {
 
 /// From near 0 for an entity in every passage, to 1 for one in a single passage.
 pub(super) fn rarity(space: &Space, node: Node) -> f32 {
-    // In a small namespace, being in most passages does not yet make an entity a hub.
-    let all = space.keywords().passage_count() + 20;
+    let all = space.keywords().passage_count() + SMALL_NAMESPACE;
     let entity = space.graph().entity(node);
     (inverse_frequency(entity.passages.len().max(entity.memories.len()), all) / inverse_frequency(1, all))
         .min(1.0)
+}
+
+/// How surely a title in `text` points at each of the passages that it heads.
+pub(super) fn title_weight(space: &Space, text: &str, title: &TitleInText) -> f32 {
+    let (keywords, written) = (space.keywords(), &text[title.bytes.clone()]);
+    let all = keywords.passage_count() + SMALL_NAMESPACE;
+    // Common words in a long row are as telling as one rare word.
+    let weights =
+        terms(written).into_iter().map(|term| inverse_frequency(keywords.postings(&term).len(), all));
+    let rarity = weights.sum::<f32>() / inverse_frequency(1, all) + 0.1 * written.matches(' ').count() as f32;
+    rarity.min(1.0) * if title.is_part { 0.6 } else { 1.0 } / (title.passages.len() as f32).sqrt()
 }
 
 impl Question {
@@ -91,11 +107,16 @@ impl Question {
             words.windows(2).any(|two| two[0].is_any(first) && two[1].is_any(second))
         };
         let span = Span::in_question(text, now);
+        let titled = space.titles_in(text).into_iter().flat_map(|title| {
+            let weight = title_weight(space, text, &title);
+            title.passages.into_iter().map(move |passage| (passage, weight))
+        });
         Self {
             terms: weighted.collect(),
             cues: Cues::new(sequence.iter().filter(|term| !name_terms.contains(term)).cloned().collect()),
             sequence,
             entities,
+            titled: titled.collect(),
             now,
             order: Order::in_question(space, text, &words)
                 .filter(|order| span.is_none() || !matches!(order, Order::Around { .. })),
@@ -108,6 +129,10 @@ impl Question {
                     || follow(&["used"], &["to"])),
             span,
         }
+    }
+
+    pub fn title_weight(&self, passage: PassageId) -> f32 {
+        self.titled.get(&passage).copied().unwrap_or(0.0)
     }
 
     pub fn names(&self, node: Node) -> bool {

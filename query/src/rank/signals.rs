@@ -64,11 +64,13 @@ signals! {
         Overlap "overlap",
         /// The first entity that it names is one of the question's.
         About "about",
+        /// The question names its title.
+        Title "title",
         /// One of the question's entities said it.
         Speaker "speaker",
     }
     "path" {
-        /// A best hit names a rare entity that it is about.
+        /// A best hit names its title, or a rare entity that it is about.
         Bridge "bridge",
         /// The same, where the hit names the entity in the words of the question.
         CuedBridge "cued_bridge",

@@ -8,7 +8,7 @@ use memlace_engine::Space;
 use memlace_engine::space::{EdgeId, Node, Origin, PassageId};
 use memlace_extract::text::terms;
 
-use super::question::rarity;
+use super::question::{rarity, title_weight};
 use super::text::TextScores;
 use super::{Candidates, Question, Signal};
 use crate::filter::Filter;
@@ -38,7 +38,8 @@ pub(crate) struct Trail {
     pub strength: f32,
     /// The hit that it starts from, unless it starts from the question.
     pub hit: Option<PassageId>,
-    pub start: Node,
+    /// The first entity on it. With none, the hit names the passage's title.
+    pub start: Option<Node>,
     pub edges: Vec<EdgeId>,
 }
 
@@ -54,7 +55,7 @@ fn reach(candidates: &mut Candidates, passage: PassageId, signal: Signal, trail:
     }
 }
 
-/// From the best hits, through the entities that they name, to other passages with those entities.
+/// From the best hits, through the entities and titles that they name, to other passages.
 pub(super) fn from_hits(
     space: &Space,
     question: &Question,
@@ -63,63 +64,109 @@ pub(super) fn from_hits(
     hits: &[(PassageId, f32)],
     candidates: &mut Candidates,
 ) {
-    let passages = space.passages();
     for &(hit, score) in hits.iter().take(SEEDS) {
-        let activation = (score / hits[0].1.max(f32::EPSILON)).powi(SEED_FALLOFF);
-        let (slot, lacking) = (passages[hit as usize].slot, !text.held(hit));
-        let cued = cued_entities(space, question, hit);
-        for &node in &passages[hit as usize].entities {
-            let others = &space.graph().entity(node).passages;
-            if others.len() > HUB || question.names(node) {
+        let activation =
+            (score / hits[0].1.max(f32::EPSILON)).powi(SEED_FALLOFF).max(question.title_weight(hit).powi(2));
+        let (slot, lacking) = (space.passages()[hit as usize].slot, !text.held(hit));
+        for lead in leads(space, question, hit) {
+            let other = space.passages()[lead.to as usize].slot;
+            if other == slot || !filter.is_visible(other) {
                 continue;
             }
-            let others: Vec<_> = others
-                .iter()
-                .copied()
-                .filter(|&other| {
-                    passages[other as usize].slot != slot && filter.is_visible(passages[other as usize].slot)
-                })
-                .collect();
-            let is_about = |other: &PassageId| passages[*other as usize].entities.first() == Some(&node);
-            let subjects = others.iter().filter(|other| is_about(other)).count() as f32;
-            let shared = activation / (others.len() as f32).sqrt();
-            let bridge = activation * rarity(space, node) / subjects.sqrt();
-            for other in &others {
-                let trail = |strength| Trail { strength, hit: Some(hit), start: node, edges: Vec::new() };
-                let link = if is_about(other) { bridge } else { 0.0 };
-                let completion = text.coverage(text.held(*other) & lacking) / text.coverage(lacking).max(0.2);
-                reach(candidates, *other, Signal::SharedEntity, trail(shared));
-                reach(candidates, *other, Signal::Bridge, trail(link));
-                reach(candidates, *other, Signal::CuedBridge, trail(link * f32::from(cued.contains(&node))));
-                reach(candidates, *other, Signal::Completion, trail(link.max(shared).sqrt() * completion));
+            let (bridge, shared) = (activation * lead.bridge, activation * lead.shared);
+            let completion = text.coverage(text.held(lead.to) & lacking) / text.coverage(lacking).max(0.2);
+            let strengths = [
+                (Signal::SharedEntity, shared),
+                (Signal::Bridge, bridge),
+                (Signal::CuedBridge, bridge * f32::from(lead.is_cued)),
+                (Signal::Completion, bridge.max(shared).sqrt() * completion),
+            ];
+            for (signal, strength) in strengths {
+                reach(
+                    candidates,
+                    lead.to,
+                    signal,
+                    Trail { strength, hit: Some(hit), start: lead.through, edges: Vec::new() },
+                );
             }
         }
     }
 }
 
-/// The entities that a hit brings up in the question's own words, or by a fact that it asks for.
-fn cued_entities(space: &Space, question: &Question, hit: PassageId) -> Vec<Node> {
-    let (graph, entry) = (space.graph(), space.entry(space.passages()[hit as usize].slot));
+/// One way from a hit to another passage.
+struct Lead {
+    to: PassageId,
+    /// The entity that both name, unless the hit names the other's title.
+    through: Option<Node>,
+    /// How surely the other passage is about what the hit names.
+    bridge: f32,
+    /// How few passages share that name.
+    shared: f32,
+    /// The hit brings it up in the question's own words, or by a fact that the question asks for.
+    is_cued: bool,
+}
+
+fn leads(space: &Space, question: &Question, hit: PassageId) -> Vec<Lead> {
+    let (graph, passages) = (space.graph(), space.passages());
+    let entry = space.entry(passages[hit as usize].slot);
     let text = entry.text_of(hit);
-    let led_in = space.names_in(text).into_iter().filter(|name| {
-        let lead_in =
-            &text[text.ceil_char_boundary(name.bytes.start.saturating_sub(LEAD_IN))..name.bytes.start];
-        !name.is_part && question.cues.echo(&terms(lead_in))
-    });
+    let is_led_in = |start: usize| {
+        question.cues.echo(&terms(&text[text.ceil_char_boundary(start.saturating_sub(LEAD_IN))..start]))
+    };
+    let names = space.names_in(text);
     let asked = entry
         .edges()
         .iter()
         .filter(|&&edge| !graph.edge(edge).is_weak() && question.cues.ask_for(&graph.edge(edge).predicate));
-    led_in
-        .flat_map(|name| name.nodes)
-        .chain(asked.flat_map(|&edge| <[Node; 2]>::from(graph.ends(edge))))
-        .collect()
+    let led_in = names
+        .iter()
+        .filter(|name| !name.is_part && is_led_in(name.bytes.start))
+        .flat_map(|name| name.nodes.iter().copied());
+    let cued: Vec<_> = led_in.chain(asked.flat_map(|&edge| <[Node; 2]>::from(graph.ends(edge)))).collect();
+
+    let mut leads = Vec::new();
+    for &node in &passages[hit as usize].entities {
+        let others = &graph.entity(node).passages;
+        if others.len() > HUB || question.names(node) {
+            continue;
+        }
+        let is_about = |other: PassageId| passages[other as usize].entities.first() == Some(&node);
+        let subjects = others.iter().filter(|&&other| other != hit && is_about(other)).count().max(1);
+        let bridge = rarity(space, node) / (subjects as f32).sqrt();
+        leads.extend(others.iter().map(|&to| Lead {
+            to,
+            through: Some(node),
+            bridge: if is_about(to) { bridge } else { 0.0 },
+            shared: 1.0 / (others.len().saturating_sub(1).max(1) as f32).sqrt(),
+            is_cued: cued.contains(&node),
+        }));
+    }
+    for title in space
+        .titles_in(text)
+        .into_iter()
+        .filter(|title| title.passages.len() <= HUB && !title.passages.contains(&hit))
+    {
+        // "Oslo" in "Oslo Harbour Board" is not a link to Oslo.
+        let overlapping = || {
+            names
+                .iter()
+                .filter(|name| name.bytes.start < title.bytes.end && title.bytes.start < name.bytes.end)
+        };
+        if overlapping().all(|name| name.bytes.len() <= title.bytes.len()) {
+            let is_cued = is_led_in(title.bytes.start)
+                || overlapping().flat_map(|name| &name.nodes).any(|node| cued.contains(node));
+            let bridge = title_weight(space, text, &title);
+            let others = title.passages.into_iter().filter(|other| !question.titled.contains_key(other));
+            leads.extend(others.map(|to| Lead { to, through: None, bridge, shared: 0.0, is_cued }));
+        }
+    }
+    leads
 }
 
 /// From the question's entities along typed facts, to the passages that state those facts.
 pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut Candidates) {
     let graph = space.graph();
-    let start = |node| (node, Trail { strength: 1.0, hit: None, start: node, edges: Vec::new() });
+    let start = |node| (node, Trail { strength: 1.0, hit: None, start: Some(node), edges: Vec::new() });
     let mut frontier: Vec<_> = question.entities.iter().map(|named| start(named.node)).collect();
     let mut visited: Vec<_> = frontier.iter().map(|(node, _)| *node).collect();
     let mut is_asked: HashMap<&str, bool> = HashMap::new();

@@ -122,8 +122,14 @@ impl<'a> QueryableDataset<'a> for MeteredGraph<'a> {
         }
         let is_own = graph_name.is_none_or(|name| iri(name) == Some(Some(&self.name)));
         let quads = iri(subject).zip(iri(predicate)).filter(|_| is_own).map(|(subject, predicate)| {
-            let (subject, object) = (subject.map(NamedOrBlankNodeRef::from), object.map(|term| TermRef::from(&*term.0)));
-            self.snapshot.quads_for_pattern(subject, predicate.map(Into::into), object, Some(GraphNameRef::from(&self.name)))
+            let (subject, object) =
+                (subject.map(NamedOrBlankNodeRef::from), object.map(|term| TermRef::from(&*term.0)));
+            self.snapshot.quads_for_pattern(
+                subject,
+                predicate.map(Into::into),
+                object,
+                Some(GraphNameRef::from(&self.name)),
+            )
         });
         let name = Metered::new(self.name.clone());
         quads.into_iter().flatten().map(move |quad| {

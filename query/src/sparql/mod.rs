@@ -140,16 +140,26 @@ fn run<T: Send>(
         })
     };
     std::thread::scope(|scope| {
-        let stopped = |cause: String| Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"));
-        let thread = std::thread::Builder::new().name("sparql".to_owned()).stack_size(STACK_BYTES).spawn_scoped(scope, evaluate);
-        thread.map_err(|error| stopped(error.to_string()))?.join().map_err(|cause| match cause.downcast_ref() {
-            Some(Overrun::Time) => {
-                Limits::exceeded(&format!("the query was stopped after {} s", limits.sparql_seconds), "narrow it", "sparql_seconds")
+        let stopped = |cause: String| {
+            Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"))
+        };
+        let thread = std::thread::Builder::new()
+            .name("sparql".to_owned())
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, evaluate);
+        thread.map_err(|error| stopped(error.to_string()))?.join().map_err(|cause| {
+            match cause.downcast_ref() {
+                Some(Overrun::Time) => Limits::exceeded(
+                    &format!("the query was stopped after {} s", limits.sparql_seconds),
+                    "narrow it",
+                    "sparql_seconds",
+                ),
+                Some(Overrun::Memory) => Error::new(
+                    ErrorKind::OverLimit,
+                    format!("the query was stopped for holding over {} MiB; narrow it", MOST_BYTES >> 20),
+                ),
+                None => stopped("its thread stopped".to_owned()),
             }
-            Some(Overrun::Memory) => {
-                Error::new(ErrorKind::OverLimit, format!("the query was stopped for holding over {} MiB; narrow it", MOST_BYTES >> 20))
-            }
-            None => stopped("its thread stopped".to_owned()),
         })?
     })
 }
