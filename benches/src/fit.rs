@@ -20,8 +20,9 @@ const FIXED: [(Signal, f32); 5] = [
     (Signal::Age, 0.001),
     (Signal::Uses, 0.005),
 ];
-/// The least that a signal may weigh, where notes need it more than these sets show.
-const FLOORS: [(Signal, f32); 2] = [(Signal::Fact, 0.04), (Signal::Overlap, 0.03)];
+/// The least that a signal may weigh, where short notes need it more than these sets show.
+const FLOORS: [(Signal, f32); 4] =
+    [(Signal::Meaning, 0.06), (Signal::CloseMeaning, 0.02), (Signal::Fact, 0.04), (Signal::Overlap, 0.02)];
 /// Keeps weights small, and spreads them over signals that say much the same.
 const PENALTY: f32 = 0.002;
 const STRENGTH_PENALTY: f32 = 0.002;

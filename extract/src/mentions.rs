@@ -99,13 +99,12 @@ fn trimmed(words: &[Word], mut range: Range<usize>, kind: &str) -> Option<Range<
     while range.len() > 1 {
         let (first, last) = (&words[range.start], &words[range.end - 1]);
         let is_dotted_name = first.text == "." && kind == TECHNOLOGY;
+        let is_possessive = kind == PERSON && last.text == "s" && words[range.end - 2].is_any(&["'", "’"]);
         let closes = last.is_any(&["+", "#"])
             || (last.text == ")" && words[range.clone()].iter().any(|word| word.text == "("));
         if (!first.is_alphanumeric() && !is_dotted_name) || first.is_any(&["the"]) || is_generic(first) {
             range.start += 1;
-        } else if (!last.is_alphanumeric() && !closes) || is_generic(last) {
-            range.end -= 1;
-        } else if kind == PERSON && last.text == "s" && words[range.end - 2].is_any(&["'", "’"]) {
+        } else if (!last.is_alphanumeric() && !closes) || is_generic(last) || is_possessive {
             range.end -= 1;
         } else {
             break;

@@ -143,8 +143,8 @@ impl Walker<'_> {
     fn search(&mut self, start: Node, goal: Option<Node>, depth: usize, limit: usize) -> Vec<Vec<Step>> {
         let distances = goal.map(|goal| self.distances(goal, depth)).unwrap_or_default();
         let mut partial: Vec<Vec<Step>> = vec![Vec::new()];
-        let mut queue: BinaryHeap<Reverse<(usize, u32, Option<EntityId>, usize)>> =
-            BinaryHeap::from([Reverse((0, 0, None, 0))]);
+        // By least hops to the goal, cost, the last entity's id, and place in `partial`.
+        let mut queue = BinaryHeap::from([Reverse((0, 0, None::<EntityId>, 0))]);
         let mut visits: HashMap<Node, usize> = HashMap::new();
         let mut found = Vec::new();
         while let Some(Reverse((_, cost, _, index))) = queue.pop().filter(|_| found.len() < limit) {

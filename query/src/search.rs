@@ -13,7 +13,9 @@ use crate::rank::{self, Candidate, Question, SIGNALS, Trail};
 use crate::sparql::bound_by;
 
 /// The results that a reranker reads, unless more are wanted.
-const RERANKED: usize = 40;
+const RERANKED: usize = 30;
+/// The bytes of the turn before that it reads with each.
+const RERANKER_CONTEXT: usize = 140;
 /// The reranker's share of the score.
 const RERANKER_SHARE: f32 = 0.3;
 /// The cross-encoder's logits are divided by this, so that its scores do not all sit at 0 or 1.
@@ -300,16 +302,13 @@ fn steps(space: &Space, trail: &Trail) -> Vec<String> {
 fn reranker_text(space: &Space, passage: PassageId) -> String {
     let slot = space.passages()[passage as usize].slot;
     let [before, _] = space.turns_around(slot, 1);
-    let before = before
-        .first()
-        .map(|&turn| space.entry(turn))
-        .map(|turn| turn.text_of(turn.passages.end.saturating_sub(1)));
-    before
-        .into_iter()
-        .map(str::to_owned)
-        .chain([space.entry(slot).text_with_headings(passage)])
-        .collect::<Vec<_>>()
-        .join("\n")
+    let own = space.entry(slot).text_with_headings(passage);
+    let Some(turn) = before.first().map(|&turn| space.entry(turn).memory.content.as_str()) else {
+        return own;
+    };
+    let tail = &turn[turn.ceil_char_boundary(turn.len().saturating_sub(RERANKER_CONTEXT))..];
+    let whole_words = tail.split_once(' ').filter(|_| tail.len() < turn.len()).map_or(tail, |(_, rest)| rest);
+    format!("{whole_words}\n{own}")
 }
 
 fn rerank(reranker: &dyn Reranker, query: &str, hits: &mut [(Hit, String)]) -> Result<()> {

@@ -164,7 +164,6 @@ impl Client {
         command.arg(&self.address.store).current_dir("/").stdin(Stdio::null()).stdout(Stdio::piped());
         command.stderr(File::create(&log).map_err(|error| file_error(&log, error))?);
         // It is meant to outlive this command, so it is not waited for.
-        #[expect(clippy::zombie_processes)]
         let mut owner = command.spawn().map_err(|error| file_error(binary, error))?;
         let outcome =
             owner.stdout.take().and_then(|pipe| receive::<Result<()>>(&mut BufReader::new(pipe)).ok());

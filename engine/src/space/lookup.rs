@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use memlace_extract::canonical_technology;
 use memlace_extract::text::{fold, name_key, name_words};
-use memlace_extract::vocabulary::USER;
+use memlace_extract::vocabulary::{PLACE, USER};
 
-use super::names::{place_key, plain_key};
+use super::names::{form_key, place_key, plain_key};
 use super::phrases::Strength;
 use super::{EntityId, Node, Space};
 use crate::{Error, Result};
@@ -78,6 +78,7 @@ impl Space {
             vec![place_key(&key), key.clone()],
             canonical_technology(name).map(name_key).into_iter().collect(),
             self.names.bearers_of(&key).into_iter().map(str::to_owned).collect(),
+            vec![form_key(name, PLACE, 1.0)],
             vec![bare.concat()],
         ];
         attempts.into_iter().map(nodes).find(|found| !found.is_empty()).unwrap_or_default()

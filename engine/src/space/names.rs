@@ -18,6 +18,17 @@ const SURE: f32 = 0.9;
 const PLACE_SUFFIX: &str = " place";
 const DATE_SUFFIX: &str = " date";
 
+/// The keys of abbreviations, and of the places that they stand for.
+const PLACE_ALIASES: [(&[&str], &str); 7] = [
+    (&["us", "usa", "unitedstatesofamerica"], "unitedstates"),
+    (&["uk"], "unitedkingdom"),
+    (&["uae"], "unitedarabemirates"),
+    (&["nz"], "newzealand"),
+    (&["nyc", "newyorkcity"], "newyork"),
+    (&["sf"], "sanfrancisco"),
+    (&["la"], "losangeles"),
+];
+
 /// One use of a name.
 #[derive(Debug, Clone)]
 pub(super) struct Usage {
@@ -34,7 +45,12 @@ pub(super) struct Usage {
 pub(crate) fn form_key(name: &str, kind: &str, confidence: f32) -> String {
     match kind {
         DATE => format!("{name}{DATE_SUFFIX}"),
-        PLACE if confidence >= SURE => name_key(name) + PLACE_SUFFIX,
+        PLACE => {
+            let key = name_key(name);
+            let usual = PLACE_ALIASES.iter().find(|(aliases, _)| aliases.contains(&key.as_str()));
+            usual.map_or(key, |(_, usual)| (*usual).to_owned())
+                + if confidence >= SURE { PLACE_SUFFIX } else { "" }
+        }
         _ => name_key(name),
     }
 }

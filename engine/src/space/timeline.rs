@@ -4,11 +4,15 @@
 
 use std::ops::Range;
 
+use chrono::TimeDelta;
 use memlace_extract::Status;
 
 use super::Origin;
 use crate::correction::Claim;
 use crate::time::{TICK, Time};
+
+/// News of a change overrules what was said up to this long after the change, as merely out of date.
+const STALE: TimeDelta = TimeDelta::days(60);
 
 /// One saying of one relation.
 #[derive(Debug, Clone)]
@@ -249,10 +253,13 @@ fn in_order(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
         let Some(span) = &event.span else { continue };
         let said = event.statement.said;
         let is_contrary = |other: &Event| (other.kind == Kind::Hold) != (event.kind == Kind::Hold);
-        if events
-            .iter()
-            .any(|other| is_contrary(other) && span.contains(&other.time) && other.statement.said < said)
-        {
+        let earlier = || events.iter().filter(|other| is_contrary(other) && other.statement.said < said);
+        let is_news = event.statement.status == Status::Holds || event.statement.since.is_none();
+        let was_stale =
+            |other: &Event| other.span.is_none() && (span.end..span.end + STALE).contains(&other.time);
+        if is_news && earlier().any(was_stale) {
+            event.time = said;
+        } else if earlier().any(|other| span.contains(&other.time)) {
             event.time = said.clamp(span.start, span.end - TICK);
         }
     }
@@ -325,15 +332,31 @@ mod tests {
 
     #[test]
     fn a_vague_date_falls_after_what_was_said_within_it() {
-        let later = year(2020) + chrono::TimeDelta::days(150);
+        let later = year(2020) + TimeDelta::days(150);
         let moved =
             Statement { said: later, since: Some(year(2020)..year(2021)), ..said(2020, Status::Holds) };
-        let earlier = Statement { said: later - chrono::TimeDelta::days(60), ..said(2020, Status::Holds) };
+        let earlier = Statement { said: later - TimeDelta::days(60), ..said(2020, Status::Holds) };
         assert_eq!(spans(std::slice::from_ref(&moved), &[&earlier]), [(Some(later), None, false)]);
         assert_eq!(
             spans(std::slice::from_ref(&earlier), &[&moved]),
             [(Some(earlier.said), Some(later), false)]
         );
+    }
+
+    #[test]
+    fn news_of_a_recent_change_overrules_a_stale_statement_and_old_history_does_not() {
+        let stated = said(2020, Status::Holds);
+        let moved = |days_before| {
+            let day = year(2020) - TimeDelta::days(days_before);
+            Statement {
+                said: year(2020) + TICK,
+                since: Some(day..day + TimeDelta::days(1)),
+                ..stated.clone()
+            }
+        };
+        let own = std::slice::from_ref(&stated);
+        assert_eq!(spans(own, &[&moved(10)]), [(Some(year(2020)), Some(year(2020) + TICK), false)]);
+        assert_eq!(spans(own, &[&moved(1000)]), [(Some(year(2020)), None, false)]);
     }
 
     #[test]

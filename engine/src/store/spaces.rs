@@ -18,8 +18,11 @@ const SCAN_WORTHY: usize = 256;
 
 type Cell = Arc<RwLock<Option<Space>>>;
 
-/// The loaded namespaces, each with its size, and the sum of those sizes.
-pub(super) struct Spaces(Mutex<(LruCache<String, (Cell, usize)>, usize)>);
+/// Each loaded namespace with its size.
+type Cells = LruCache<String, (Cell, usize)>;
+
+/// The loaded namespaces, and the sum of their sizes.
+pub(super) struct Spaces(Mutex<(Cells, usize)>);
 
 impl Default for Spaces {
     fn default() -> Self {

@@ -3,7 +3,7 @@ use chrono::NaiveDate;
 use super::find_dates;
 
 fn day(iso: &str) -> NaiveDate {
-    iso.parse().unwrap()
+    iso.parse().expect("a valid date")
 }
 
 /// A Wednesday, in ISO week 24.

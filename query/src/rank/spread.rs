@@ -81,6 +81,12 @@ pub(super) fn from_hits(
                 (Signal::CuedBridge, bridge * f32::from(lead.is_cued)),
                 (Signal::Completion, bridge.max(shared).sqrt() * completion),
             ];
+            if hit == hits[0].0 {
+                // Merely sharing a name with the best hit must not lift a passage above that hit.
+                let own = &mut candidates.entry(hit).or_default().signals;
+                own.raise(Signal::SharedEntity, shared.min(1.0));
+                own.raise(Signal::Bridge, bridge.min(1.0));
+            }
             for (signal, strength) in strengths {
                 reach(
                     candidates,
