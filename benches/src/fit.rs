@@ -15,7 +15,7 @@ use crate::sets::Set;
 /// weight of all the others.
 const FIXED: [(Signal, f32); 5] = [
     (Signal::HeldThen, 0.10),
-    (Signal::Order, 0.05),
+    (Signal::Order, 0.08),
     (Signal::Current, 0.02),
     (Signal::Age, 0.001),
     (Signal::Uses, 0.005),

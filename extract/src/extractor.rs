@@ -5,7 +5,6 @@ use std::ops::Range;
 use chrono::NaiveDate;
 use tch::Tensor;
 
-use crate::Result;
 use crate::arguments::{Argument, Link, arguments, links, pairs, settle_types};
 use crate::attachment::without_bystanders;
 use crate::dates::find_dates;
@@ -16,6 +15,7 @@ use crate::mentions::{Name, overlap, with_known_names};
 use crate::models::ner::{LONGEST_SEGMENT, NerModel};
 use crate::text::{Word, sentences, words};
 use crate::verbs::verb_links;
+use crate::{Result, qualifiers};
 
 /// The entity head's first three types are the ones that any NER model knows.
 const CONLL_TYPES: usize = 3;
@@ -94,6 +94,7 @@ impl SentenceReader<'_> {
         let readings = found.into_iter().enumerate().map(|(index, mut arguments)| {
             let links = links(&arguments, &inputs[index].pairs, &verdicts[index]);
             let mut links = without_bystanders(&sentences[index], &arguments, links);
+            links.iter_mut().for_each(|link| link.status = qualifiers::status(&sentences[index], link));
             settle_types(&mut arguments, &links);
             if !is_question(&sentences[index]) {
                 links.extend(verb_links(&sentences[index], &arguments, &links));

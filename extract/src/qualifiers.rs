@@ -66,6 +66,18 @@ fn belongs(words: &[Word], arguments: &[Argument], link: &Link, date: usize) -> 
     (date > first || opens_sentence) && !gap(date, last).any(|at| breaks(at) && !is_weak(at))
 }
 
+/// The head can take "A and B got divorced" for a statement that they are a couple.
+pub(crate) fn status(words: &[Word], link: &Link) -> Status {
+    let has = |cues: &[&str]| words.iter().any(|word| word.is_any(cues));
+    let is_parting = has(&["divorced", "divorce"])
+        && !has(&["married", "remarried", "marries", "wife", "husband", "not", "never", "t"]);
+    if link.predicate == "married_to" && link.status == Status::Holds && is_parting {
+        Status::Ended
+    } else {
+        link.status
+    }
+}
+
 /// Whether the sentence adds a value beside earlier ones.
 pub(crate) fn says_also(words: &[Word]) -> bool {
     let pairs = [("as", "well"), ("the", "side"), ("second", "job"), ("in", "addition")];

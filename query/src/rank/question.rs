@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use memlace_engine::Space;
 use memlace_engine::space::{Node, PassageId, TitleInText};
 use memlace_engine::time::Time;
+use memlace_extract::dates::find_dates;
 use memlace_extract::text::{Word, terms, words};
 
 use super::cues::Cues;
@@ -31,6 +32,21 @@ const PAST: &[&str] = &[
     "ever",
     "history",
 ];
+const ORDER_WORDS: &[&str] = &[
+    "first",
+    "last",
+    "latest",
+    "earliest",
+    "newest",
+    "recent",
+    "recently",
+    "lately",
+    "now",
+    "current",
+    "currently",
+    "original",
+    "originally",
+];
 const PRESENT: &[&str] = &["now", "currently", "current", "today", "nowadays", "still", "latest"];
 
 /// An entity that the question names.
@@ -52,6 +68,8 @@ pub(crate) struct Question {
     pub entities: Vec<Named>,
     /// The passages whose titles it names, each near 1 for a rare title that no other passage has.
     pub titled: BTreeMap<PassageId, f32>,
+    /// The share of its capitalised words that the namespace has at all.
+    pub known_names: f32,
     pub cues: Cues,
     /// The moment from which it is asked.
     pub now: Time,
@@ -91,14 +109,29 @@ impl Question {
         let (keywords, words, now) =
             (space.keywords(), words(text), as_of.unwrap_or_else(memlace_engine::time::now));
         let sequence = terms(text);
+        // Words about time are answered by when things were said, so no memory need hold them.
+        let dates = find_dates(text, now.date_naive());
+        let is_about_time = |word: &Word| {
+            word.is_any(ORDER_WORDS) || dates.iter().any(|date| date.bytes.contains(&word.bytes.start))
+        };
+        let (timely, others): (Vec<_>, Vec<_>) =
+            words.iter().enumerate().partition(|(_, word)| is_about_time(word));
+        let timely: Vec<_> = timely.into_iter().flat_map(|(_, word)| terms(word.text)).collect();
+        let names = others
+            .into_iter()
+            .filter(|(at, word)| *at > 0 && word.is_capitalised())
+            .flat_map(|(_, word)| terms(word.text));
+        let is_known: Vec<_> = names.map(|name| !keywords.postings(&name).is_empty()).collect();
         let mut distinct = sequence.clone();
+        distinct.retain(|term| !timely.contains(term) || !keywords.postings(term).is_empty());
         distinct.sort();
         distinct.dedup();
         distinct.sort_by_key(|term| {
             Some(keywords.postings(term).len()).filter(|holders| *holders > 0).unwrap_or(usize::MAX)
         });
         let weighted = distinct.into_iter().take(MOST_TERMS).map(|term| {
-            let weight = inverse_frequency(keywords.postings(&term).len(), keywords.passage_count());
+            let weight =
+                inverse_frequency(keywords.postings(&term).len(), keywords.passage_count() + SMALL_NAMESPACE);
             (term, weight)
         });
         let (entities, name_terms) = entities(space, text, &words);
@@ -117,6 +150,9 @@ impl Question {
             sequence,
             entities,
             titled: titled.collect(),
+            known_names: 1.0
+                - is_known.iter().filter(|is_known| !**is_known).count() as f32
+                    / is_known.len().max(1) as f32,
             now,
             order: Order::in_question(space, text, &words)
                 .filter(|order| span.is_none() || !matches!(order, Order::Around { .. })),

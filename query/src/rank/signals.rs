@@ -104,7 +104,7 @@ signals! {
 }
 
 /// The measures that say whether a namespace holds any answer.
-pub const EVIDENCE: usize = 3;
+pub const EVIDENCE: usize = 4;
 
 /// A value for each [`Signal`].
 #[derive(Debug, Clone, Copy, PartialEq)]

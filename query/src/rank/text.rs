@@ -128,11 +128,16 @@ impl<'a> TextScores<'a> {
         Ok(())
     }
 
-    /// The best cosine, the best coverage, and the share of the terms that occur anywhere.
+    /// The best cosine, the best coverage, and the shares of the terms and names that occur anywhere.
     pub fn evidence(&self) -> [f32; EVIDENCE] {
         let best = &self.matching[..self.depth];
         let coverage = best.iter().map(|&passage| self.coverage(self.held(passage))).fold(0.0, f32::max);
         let anywhere = self.matching.iter().fold(0, |held, &passage| held | self.held(passage));
-        [self.closest.first().map_or(0.0, |(_, best)| *best), coverage, self.coverage(anywhere)]
+        [
+            self.closest.first().map_or(0.0, |(_, best)| *best),
+            coverage,
+            self.coverage(anywhere),
+            self.question.known_names,
+        ]
     }
 }

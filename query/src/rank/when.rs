@@ -25,8 +25,8 @@ pub(crate) struct Span {
     time: Range<Time>,
     /// "In March" is any year's March.
     recurs: bool,
-    /// "Before" or "after" a date: what is said just outside does not fit.
-    is_open: bool,
+    /// "Before" a date, or "yesterday": what is said just outside does not fit.
+    is_strict: bool,
 }
 
 impl Span {
@@ -65,7 +65,7 @@ impl Span {
         Some(Self {
             time,
             recurs: !is_open && !is_relative && dates.iter().all(|date| !date.period.year_stated),
-            is_open,
+            is_strict: is_open || (is_relative && lapse.is_none()),
         })
     }
 
@@ -89,7 +89,7 @@ impl Span {
         let days = |lapse: TimeDelta| lapse.num_seconds() as f32 / 86_400.0;
         let fit = |&said: &Time| match self.near(said) {
             span if span.contains(&said) => 1.0,
-            _ if self.is_open => 0.0,
+            _ if self.is_strict => 0.0,
             span if said < span.start => 0.7 * (-days(span.start - said) / DAYS_BEFORE).exp(),
             span => 0.9 * (-days(said - span.end) / DAYS_AFTER).exp(),
         };
@@ -108,6 +108,8 @@ impl Span {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Order {
     Latest,
+    /// "Last" and "recently", which are not always about when a memory was said.
+    Last,
     /// "Now" and "currently": the latest, more mildly.
     Present,
     First,
@@ -130,10 +132,8 @@ impl Order {
             return event.map(|event| Self::Around { event, is_before: pivot.is_any(&["before"]) });
         }
         let orders = [
-            (
-                has(&["latest", "newest", "recent", "recently", "lately"]) || words.iter().any(is_last),
-                Self::Latest,
-            ),
+            (has(&["latest", "newest"]), Self::Latest),
+            (has(&["recent", "recently", "lately"]) || words.iter().any(is_last), Self::Last),
             (has(&["first", "earliest", "originally", "original", "initially", "initial"]), Self::First),
             (has(&["now", "currently", "current", "nowadays"]), Self::Present),
         ];
@@ -233,13 +233,14 @@ fn measure_order(space: &Space, question: &Question, order: Order, candidates: &
             timed.sort_by_key(|(time, _)| (*time - pivot).abs());
         }
         _ if spread < TimeDelta::hours(1) => return,
-        Order::Present => timed.reverse(),
+        Order::Last | Order::Present => timed.reverse(),
         Order::First => {}
     }
     let insistence = if order == Order::Present { 0.4 } else { 1.0 };
     for (rank, together) in timed.chunk_by(|a, b| a.0 == b.0).enumerate() {
         for (_, passage) in together {
-            candidates.entry(*passage).or_default().signals[Signal::Order] = insistence / (1.0 + rank as f32);
+            candidates.entry(*passage).or_default().signals[Signal::Order] =
+                insistence / (1.0 + rank as f32).powi(2);
         }
     }
 }

@@ -7,6 +7,8 @@ use spargebra::algebra::GraphPattern;
 /// With the query thread's stack, this bounds the longest chain of operators.
 const LONGEST_QUERY: usize = 256 << 10;
 
+const MOST_EFFORT: u64 = 1 << 22;
+
 /// The query's characters outside strings, IRIs and comments, with their offsets.
 fn code(text: &str) -> Vec<(usize, char)> {
     let mut found = Vec::new();
@@ -67,7 +69,38 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<()> {
         *depth = (*depth + usize::from("{([".contains(c))).saturating_sub(usize::from("})]".contains(c)));
         Some(*depth)
     });
-    limits.check_nesting("the query", depths.max().unwrap_or(0))
+    limits.check_nesting("the query", depths.max().unwrap_or(0))?;
+    if parsing_effort(text) > MOST_EFFORT {
+        let problem = "the query nests !, REGEX, REPLACE or SUBSTR too deeply to parse; compute the inner parts with BIND";
+        return Err(Error::new(memlace_engine::ErrorKind::OverLimit, problem));
+    }
+    Ok(())
+}
+
+/// Roughly how many characters the parser reads. It reads what follows `!` twice, and so too the
+/// arguments of some functions, and nothing can stop it.
+fn parsing_effort(text: &str) -> u64 {
+    let (mut levels, mut word, mut effort) = (vec![0_u32], String::new(), 0_u64);
+    for (_, c) in code(text).into_iter().filter(|(_, c)| !c.is_whitespace()) {
+        let level = levels.last().copied().unwrap_or(0) + word.matches('!').count().min(64) as u32;
+        effort = effort.saturating_add(2_u64.saturating_pow(level));
+        match c {
+            '(' | '{' | '[' => {
+                let is_read_twice =
+                    ["REGEX", "REPLACE", "SUBSTR", "GROUP_CONCAT"].iter().any(|name| word.ends_with(name));
+                levels.push(level + u32::from(is_read_twice));
+            }
+            ')' | '}' | ']' => drop(levels.pop()),
+            _ => {}
+        }
+        match c {
+            '!' | '_' | ':' | 'a'..='z' | 'A'..='Z' | '0'..='9' if word.len() < 256 => {
+                word.push(c.to_ascii_uppercase())
+            }
+            _ => word.clear(),
+        }
+    }
+    effort
 }
 
 /// A product of inline rows may hold no terms at all, and then the meter could not stop it.
@@ -126,7 +159,9 @@ pub(super) fn syntax_message(text: &str, message: &str) -> String {
         _ if expected.contains("Prefix not found") => {
             "a prefix is unknown; declare it with PREFIX".to_owned()
         }
-        _ if expected.len() < 90 && !expected.contains('[') => expected.to_owned(),
+        _ if !expected.contains("one of") && expected.split(' ').count() > 3 => {
+            expected.trim_start_matches("expected ").to_owned()
+        }
         _ => "check the spelling, brackets and dots there".to_owned(),
     };
     format!("the query is not valid SPARQL at line {line}, column {column}, near `{}`: {remedy}", near.trim())
@@ -141,6 +176,18 @@ mod tests {
         let limits = Limits { nesting: 1, ..Limits::default() };
         assert!(check_text("ASK { <a:b#c> ?p \"((\\\"{\", '''{'{''' } # {{", &limits).is_ok());
         assert!(check_text("ASK { FILTER(1) }", &limits).is_err());
+    }
+
+    #[test]
+    fn only_what_would_take_the_parser_ages_is_refused() {
+        let nested = |call: &str, depth: usize| {
+            format!("ASK {{ FILTER({}?a != 1{}) }}", call.repeat(depth), ")".repeat(depth))
+        };
+        for (call, depth, is_allowed) in
+            [("STR(", 60, true), ("replace (", 10, true), ("SUBSTR(", 30, false), ("!(", 30, false)]
+        {
+            assert_eq!(check_text(&nested(call, depth), &Limits::default()).is_ok(), is_allowed, "{call}");
+        }
     }
 
     #[test]
