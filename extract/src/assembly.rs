@@ -133,6 +133,7 @@ impl Assembly<'_> {
                     let candidate = Candidate {
                         mention,
                         key: name_key(&name.name),
+                        usual_pronoun: Pronoun::usual_for(&name.name),
                         kind: name.kind.clone(),
                         sentence,
                         possessor: words.get(argument.words.end).is_some_and(|word| word.is_any(&["'", "’"])),

@@ -1,12 +1,23 @@
 //! Finds what "she", "it", "the company" and a left-out subject refer to.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use crate::text::Word;
+use crate::text::{Word, name_words};
 use crate::vocabulary::{ORGANIZATION, PERSON, PLACE, PROJECT, THING};
 
 /// How many sentences back a pronoun may reach.
 const MEMORY_SPAN: usize = 6;
+
+static USUAL_PRONOUNS: LazyLock<HashMap<&str, Pronoun>> = LazyLock::new(|| {
+    let lines =
+        include_str!("../data/first-names.txt").lines().filter_map(|line| match line.split_once(' ')? {
+            ("he", names) => Some((Pronoun::He, names)),
+            ("she", names) => Some((Pronoun::She, names)),
+            _ => None,
+        });
+    lines.flat_map(|(pronoun, names)| names.split(' ').map(move |name| (name, pronoun))).collect()
+});
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Pronoun {
@@ -51,6 +62,11 @@ impl Pronoun {
         }
     }
 
+    /// "He" or "she", if a name's first word nearly always goes with one of them.
+    pub fn usual_for(name: &str) -> Option<Self> {
+        USUAL_PRONOUNS.get(name_words(name).first()?.as_str()).copied()
+    }
+
     /// The types that it can stand for.
     pub fn types(&self) -> &[&'static str] {
         match self {
@@ -70,6 +86,7 @@ pub(crate) struct Candidate {
     pub mention: usize,
     pub key: String,
     pub kind: String,
+    pub usual_pronoun: Option<Pronoun>,
     pub sentence: usize,
     /// It is only a possessor, as in "Ola's sister", so the sentence is about someone else.
     pub possessor: bool,
@@ -118,7 +135,15 @@ impl Discourse {
         };
         let by_sentence = self.candidates.chunk_by(|a, b| a.sentence == b.sentence).rev();
         for names in by_sentence.take_while(|names| names[0].sentence + MEMORY_SPAN >= sentence) {
-            let fitting: Vec<_> = names.iter().filter(|name| fits(name)).collect();
+            let mut fitting: Vec<_> = names.iter().filter(|name| fits(name)).collect();
+            // A name is only a hint: where nobody else fits, the pronoun is right.
+            let is_unusual = |name: &&Candidate| {
+                matches!(pronoun, Pronoun::He | Pronoun::She)
+                    && name.usual_pronoun.is_some_and(|usual| usual != pronoun)
+            };
+            if !fitting.iter().all(is_unusual) {
+                fitting.retain(|name| !is_unusual(name));
+            }
             let Some(&first) = fitting.iter().find(|name| !name.possessor).or(fitting.first()) else {
                 continue;
             };

@@ -1,24 +1,17 @@
 //! Ties each memory and assertion to the nodes and edges that it speaks of, and unties it again.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
-use memlace_extract::text::{name_key, terms};
-use memlace_extract::vocabulary::{DATE, MENTIONED_WITH, PERSON, TECHNOLOGY, USER};
-use memlace_extract::{Mention, Status};
-use petgraph::unionfind::UnionFind;
+use memlace_extract::Status;
+use memlace_extract::text::terms;
+use memlace_extract::vocabulary::{DATE, MENTIONED_WITH, USER};
 
-use super::names::{Usage, form_key};
-use super::phrases::Strength;
+use super::reading::{Sighting, distinct, named, weak_pairs, within};
 use super::timeline::Statement;
-use super::{Assertion, EdgeId, Entry, Node, Origin, Slot, Space};
-use crate::correction::{Claim, Named};
+use super::{Assertion, EdgeId, Node, Origin, Slot, Space};
+use crate::correction::Claim;
 use crate::ledger::Key;
-use crate::time::midnight;
-
-/// In a long list of names, only those this near each other count as mentioned together.
-const WEAK_REACH: usize = 6;
 
 /// What an origin is tied to.
 #[derive(Debug, Default)]
@@ -46,55 +39,7 @@ impl Work {
     }
 }
 
-/// An entity at a place in a text.
-struct Sighting {
-    node: Node,
-    start: usize,
-    /// False for "I" and its like: the words there are not its name.
-    is_written: bool,
-}
-
 impl Space {
-    /// The uses of names in a memory: one for each mention, then its speaker. Dates that only
-    /// qualify a relation are `None`.
-    fn usages(&self, entry: &Entry) -> Vec<Option<Usage>> {
-        let Entry { memory, analysis, .. } = entry;
-        let is_object = |index: usize| analysis.relations.iter().any(|relation| relation.object == index);
-        let mentions = analysis.mentions.iter().enumerate().map(|(index, mention)| {
-            (mention.kind != DATE || is_object(index)).then(|| self.usage(entry, mention))
-        });
-        let speaker = memory.speaker.as_ref().map(|name| Mention {
-            name: name.clone(),
-            kind: PERSON.to_owned(),
-            bytes: 0..0,
-            sentence: 0,
-            confidence: 1.0,
-            distinctive: false,
-        });
-        mentions.chain([speaker.map(|speaker| self.usage(entry, &speaker))]).collect()
-    }
-
-    fn usage(&self, entry: &Entry, mention: &Mention) -> Usage {
-        let name = self.names.rules.me.as_ref().filter(|_| mention.name == USER).unwrap_or(&mention.name);
-        let key = form_key(name, &mention.kind, mention.confidence);
-        if let Some(meant) = self.reassigned(entry, &key) {
-            return named(meant);
-        }
-        let written = entry.memory.content.get(mention.bytes.clone()).filter(|_| mention.kind == TECHNOLOGY);
-        Usage {
-            alias: written.filter(|written| name_key(written) != key).map(str::to_owned),
-            key,
-            name: name.clone(),
-            kind: mention.kind.clone(),
-            confidence: mention.confidence,
-            distinctive: mention.distinctive,
-        }
-    }
-
-    fn reassigned(&self, entry: &Entry, key: &str) -> Option<&Named> {
-        self.names.rules.reassigned.get(&entry.memory.id)?.get(key)
-    }
-
     pub(super) fn count_names(&mut self, origin: Origin, is_added: bool) {
         let usages = match origin {
             Origin::Memory(slot) => self.usages(self.entry(slot)).into_iter().flatten().collect(),
@@ -290,114 +235,4 @@ impl Space {
         self.unsynced.get_mut().memories.insert(entry.memory.id.clone());
         links
     }
-
-    /// The known names in a text that the model missed, or found only a part of.
-    fn missed_names(&self, entry: &Entry) -> Vec<(Range<usize>, String)> {
-        let Entry { memory, analysis, .. } = entry;
-        let mut missed = Vec::new();
-        for (index, sentence) in analysis.sentences.iter().enumerate() {
-            let text = memory.content.get(sentence.clone()).unwrap_or_default();
-            let first = analysis.mentions.partition_point(|mention| mention.sentence < index);
-            let mentions =
-                || analysis.mentions[first..].iter().take_while(|mention| mention.sentence == index);
-            for (place, _, keys) in self.names.phrases.find(text, Strength::Distinctive) {
-                let bytes = sentence.start + place.start..sentence.start + place.end;
-                let yields_to = |mention: &Mention| {
-                    let overlaps = mention.bytes.start < bytes.end && bytes.start < mention.bytes.end;
-                    let is_part = bytes.start <= mention.bytes.start
-                        && mention.bytes.end <= bytes.end
-                        && mention.bytes != bytes;
-                    overlaps && !is_part
-                };
-                // In a sentence with capitals, "the water board" is not the Water Board.
-                let written = &text[place];
-                let is_name = written.contains(char::is_uppercase)
-                    || !written.contains(' ')
-                    || !text.contains(char::is_uppercase);
-                let is_one_entity =
-                    keys.iter().all(|key| self.names.resolve(key) == self.names.resolve(keys[0]));
-                if is_name && is_one_entity && !mentions().any(yields_to) && !terms(written).is_empty() {
-                    missed.push((
-                        bytes,
-                        self.reassigned(entry, keys[0]).map_or(keys[0], |meant| &meant.key).to_owned(),
-                    ));
-                }
-            }
-        }
-        missed
-    }
-
-    /// Each relation of a memory, stated once for every time that the memory was said.
-    fn statements(&self, slot: Slot, nodes: &[Option<Node>]) -> Vec<((Node, Node), String, Vec<Statement>)> {
-        let Entry { memory, analysis, .. } = self.entry(slot);
-        let withdrawn = self.superseder(slot).map(|newer| self.entry(newer).last_said());
-        let stated = analysis.relations.iter().filter_map(|relation| {
-            let statements = memory.said_at.iter().map(|&said| {
-                let span = |mention: Option<usize>| {
-                    let period = analysis.period(&memory.content, mention?, said.date_naive())?;
-                    Some(midnight(period.start)..midnight(period.end))
-                };
-                Statement {
-                    origin: Origin::Memory(slot),
-                    said,
-                    learned: memory.stored_at,
-                    status: relation.status,
-                    confidence: relation.confidence,
-                    since: span(relation.since),
-                    until: span(relation.until),
-                    also: relation.also,
-                    replaces: relation.replaces,
-                    withdrawn,
-                }
-            });
-            let ends = ((*nodes.get(relation.subject)?)?, (*nodes.get(relation.object)?)?);
-            Some((ends, relation.predicate.clone(), statements.collect()))
-        });
-        stated.collect()
-    }
-}
-
-fn named(entity: &Named) -> Usage {
-    let Named { key, name, kind } = entity.clone();
-    Usage { key, name, kind, confidence: 1.0, distinctive: false, alias: None }
-}
-
-fn distinct(nodes: impl Iterator<Item = Node>) -> Vec<Node> {
-    let mut seen = BTreeSet::new();
-    nodes.filter(|node| seen.insert(*node)).collect()
-}
-
-fn within<'a>(sightings: &'a [Sighting], bytes: &Range<usize>) -> &'a [Sighting] {
-    let before = |limit: usize| sightings.partition_point(|sighting| sighting.start < limit);
-    &sightings[before(bytes.start)..before(bytes.end)]
-}
-
-/// The entities that share a sentence, and that its relations do not connect.
-fn weak_pairs(entry: &Entry, nodes: &[Option<Node>], sightings: &[Sighting]) -> BTreeSet<(Node, Node)> {
-    let relations = &entry.analysis.relations;
-    let mut pairs = BTreeSet::new();
-    for (index, sentence) in entry.analysis.sentences.iter().enumerate() {
-        let named = distinct(
-            within(sightings, sentence)
-                .iter()
-                .filter(|sighting| sighting.is_written)
-                .map(|sighting| sighting.node),
-        );
-        let stated = &relations[relations.partition_point(|relation| relation.sentence < index)..];
-        let stated = stated.iter().take_while(|relation| relation.sentence == index);
-        let stated: Vec<_> = stated
-            .filter_map(|relation| Some([(*nodes.get(relation.subject)?)?, (*nodes.get(relation.object)?)?]))
-            .collect();
-        let all = distinct(named.iter().chain(stated.iter().flatten()).copied());
-        let place = |node: Node| all.iter().position(|&other| other == node).unwrap_or(0);
-        let mut groups = UnionFind::new(all.len());
-        for [subject, object] in stated {
-            groups.union(place(subject), place(object));
-        }
-        for b in 0..named.len() {
-            let apart = (b.saturating_sub(WEAK_REACH)..b).filter(|&a| !groups.equiv(a, b));
-            pairs.extend(apart.map(|a| (named[a].min(named[b]), named[a].max(named[b]))));
-        }
-    }
-    pairs
 }

@@ -11,6 +11,7 @@ mod lookup;
 mod names;
 mod periods;
 mod phrases;
+mod reading;
 mod rules;
 mod timeline;
 mod titles;

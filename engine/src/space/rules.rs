@@ -71,7 +71,7 @@ impl Rules {
 
     fn redirect(&mut self, key: &str, entity: &Named) {
         self.fallbacks.insert(entity.key.clone(), entity.clone());
-        if key != entity.key && self.follow(&entity.key) != key {
+        if self.chain(&entity.key).all(|step| step != key) {
             self.redirects.insert(key.to_owned(), entity.key.clone());
         }
     }
@@ -90,11 +90,26 @@ impl Rules {
         self.labels.insert(entity.key.clone(), name.to_owned());
     }
 
-    /// Where the redirects from a key end. They form no cycle, as `redirect` refuses one.
-    pub fn follow<'a>(&'a self, mut key: &'a str) -> &'a str {
-        while let Some(next) = self.redirects.get(key) {
-            key = next;
-        }
-        key
+    /// A key, and each that its redirects lead through. `redirect` refuses to close a cycle.
+    fn chain<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(key), |key| self.redirects.get(*key).map(String::as_str))
+    }
+
+    /// Where the redirects from a key end.
+    pub fn follow<'a>(&'a self, key: &'a str) -> &'a str {
+        self.chain(key).last().unwrap_or(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn merges_never_form_a_cycle() {
+        let named = |key: &str| Named { key: key.to_owned(), name: key.to_owned(), kind: PERSON.to_owned() };
+        let merges = [("a", "b"), ("b", "c"), ("b", "a")]
+            .map(|(from, into)| Correction::Merge { entity: named(from), into: named(into) });
+        assert_eq!(Rules::new(None, &[], &merges).follow("a"), "c");
     }
 }

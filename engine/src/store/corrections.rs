@@ -3,7 +3,9 @@
 use memlace_extract::canonical_technology;
 use memlace_extract::dates::find_dates;
 use memlace_extract::text::name_key;
-use memlace_extract::vocabulary::{DATE, MENTIONED_WITH, NAME_TYPES, Predicate, TECHNOLOGY, THING};
+use memlace_extract::vocabulary::{
+    DATE, MENTIONED_WITH, NAME_TYPES, PREDICATES, Predicate, TECHNOLOGY, THING,
+};
 
 use super::Store;
 use super::lifecycle::unknown_memory;
@@ -144,7 +146,14 @@ fn claim(space: &Space, fact: &FactChange, may_create: bool) -> Result<Claim> {
     check_label("predicate", &fact.predicate)?;
     let words: Vec<_> =
         fact.predicate.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let predicate = words.join("_").to_lowercase();
+    // "worksFor" and "schema:homeLocation" mean the vocabulary's predicates too.
+    let is_meant = |known: &&Predicate| {
+        known.name.replace('_', "").eq_ignore_ascii_case(&words.concat()) || known.property == fact.predicate
+    };
+    let predicate = PREDICATES
+        .iter()
+        .find(is_meant)
+        .map_or_else(|| words.join("_").to_lowercase(), |known| known.name.to_owned());
     if predicate.is_empty() || predicate == MENTIONED_WITH {
         return Err(Error::invalid(format!(
             "{:?} is not a predicate; use one such as works_for, or any verb",
