@@ -48,7 +48,7 @@ setup_system() {
 }
 
 fetch_from_conda() {
-    say "fetching libtorch 2.4.0 and RocksDB from conda-forge into $2 (about 400 MB)"
+    say "fetching libtorch 2.4.0 and RocksDB from conda-forge into $2 (about 2 GB on disk)"
     "$1" create --yes --quiet --prefix "$2" --override-channels --channel conda-forge \
         'libtorch=2.4.0=cpu_mkl*' rocksdb >&2
 }
@@ -58,7 +58,7 @@ fetch_from_pytorch() {
     has curl || missing+=(curl)
     has unzip || missing+=(unzip)
     install_packages "${missing[@]}"
-    say "fetching PyTorch's libtorch 2.4.0 into $1 (about 200 MB)"
+    say "fetching PyTorch's libtorch 2.4.0 into $1"
     curl --fail --location --progress-bar --output "$1.zip" \
         'https://download.pytorch.org/libtorch/cpu/libtorch-cxx11-abi-shared-with-deps-2.4.0%2Bcpu.zip' &&
         unzip -q -o "$1.zip" -d "$1.unpacked" &&

@@ -468,7 +468,7 @@ pub(super) struct ForgetFlags {
     /// Every memory with this tag
     #[arg(long)]
     pub tag: Option<String>,
-    /// Every memory that mentions this entity
+    /// Every memory that mentions this entity, or that it said
     #[arg(long, value_name = "NAME")]
     pub entity: Option<String>,
     /// The whole namespace, with its corrections
