@@ -48,7 +48,7 @@ setup_system() {
 }
 
 fetch_from_conda() {
-    say "fetching libtorch 2.4.0 and RocksDB from conda-forge into $2 (about 2 GB on disk)"
+    say "fetching libtorch 2.4.0 and RocksDB from conda-forge into $2 (1.4 GB on disk)"
     "$1" create --yes --quiet --prefix "$2" --override-channels --channel conda-forge \
         'libtorch=2.4.0=cpu_mkl*' rocksdb >&2
 }
