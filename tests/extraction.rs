@@ -81,7 +81,10 @@ fn notes_are_read_as_people_write_them() {
         ),
         ("Yuki Arai called. She lives in Kyoto.", &["Yuki Arai lives_in Kyoto holds"]),
         ("## Yuki Arai\n- lives in Kyoto", &["Yuki Arai lives_in Kyoto holds"]),
-        ("Laura called Idris. He lives in Accra.", &["Idris lives_in Accra holds"]),
+        (
+            "Laura reports to Idris Bello. He lives in Accra.",
+            &["Idris Bello lives_in Accra holds", "Laura reports_to Idris Bello holds"],
+        ),
         ("Laura and Idris got divorced.", &["Laura married_to Idris ended"]),
         ("Paulo Reis visited Perth.", &["Paulo Reis visited Perth holds"]),
         ("I live in Riga.", &["user lives_in Riga holds"]),
