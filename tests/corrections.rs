@@ -28,6 +28,12 @@ fn spellings_of_one_name_are_one_entity() {
 }
 
 #[test]
+fn an_abbreviated_place_is_that_place() {
+    let (store, _) = Store::with(["Maren Holt lives in NYC.", "Idris Bello lives in New York."]);
+    assert_eq!(store.facts(&["nyc"]), ["Idris Bello lives_in New York", "Maren Holt lives_in New York"]);
+}
+
+#[test]
 fn a_second_bearer_detaches_a_first_name_until_it_is_forgotten() {
     let (store, _) = Store::with(["Maren lives in Riga.", "Maren Holt works at Quillon Systems."]);
     assert_eq!(store.facts(&[]), ["Maren Holt lives_in Riga", "Maren Holt works_for Quillon Systems"]);

@@ -52,6 +52,22 @@ fn the_graph_brings_in_what_words_and_meaning_miss() {
 }
 
 #[test]
+fn a_hit_leads_to_the_note_whose_title_it_names() {
+    let (store, [_, linked, _]) = Store::with([
+        "When the pump stalls, follow the cold restart drill.",
+        "# Cold restart drill\nClose both valves, then hold the red button.",
+        "# Holiday rota\nNobody is away in March.",
+    ]);
+    let path = || {
+        let results = store.json(&["search", "the pump stalls", "--explain"])["results"].take();
+        results.as_array().unwrap().iter().find(|result| result["id"] == linked).unwrap()["explanation"]["path"].to_string()
+    };
+    assert_has(&path(), &["mentions its title"]);
+    store.json(&["edit", "--id", &linked, "--text", "# Valves\nClose both."]);
+    assert_eq!(path(), "[]");
+}
+
+#[test]
 fn filters_apply_before_the_top_k_is_cut() {
     let store = Store::new();
     store.import(

@@ -19,9 +19,9 @@ pub struct Utterance {
     pub speaker: Option<String>,
 }
 
-impl From<&str> for Utterance {
-    fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), ..Self::default() }
+impl<T: AsRef<str>> From<T> for Utterance {
+    fn from(text: T) -> Self {
+        Self { text: text.as_ref().to_owned(), ..Self::default() }
     }
 }
 

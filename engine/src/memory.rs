@@ -211,15 +211,9 @@ impl NewMemory {
     }
 }
 
-impl From<&str> for NewMemory {
-    fn from(content: &str) -> Self {
-        Self::new(content)
-    }
-}
-
-impl From<String> for NewMemory {
-    fn from(content: String) -> Self {
-        Self::new(content)
+impl<T: AsRef<str>> From<T> for NewMemory {
+    fn from(content: T) -> Self {
+        Self::new(content.as_ref())
     }
 }
 

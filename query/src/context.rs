@@ -43,8 +43,8 @@ impl Default for ContextRequest {
     }
 }
 
-impl From<&str> for ContextRequest {
-    fn from(query: &str) -> Self {
+impl<T: AsRef<str>> From<T> for ContextRequest {
+    fn from(query: T) -> Self {
         Self { search: Some(query.into()), ..Self::default() }
     }
 }

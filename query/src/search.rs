@@ -87,9 +87,9 @@ impl Search {
     }
 }
 
-impl From<&str> for Search {
-    fn from(query: &str) -> Self {
-        Self::new(query)
+impl<T: AsRef<str>> From<T> for Search {
+    fn from(query: T) -> Self {
+        Self::new(query.as_ref())
     }
 }
 

@@ -35,9 +35,9 @@ pub struct Sparql {
     pub as_of: Option<Time>,
 }
 
-impl From<&str> for Sparql {
-    fn from(query: &str) -> Self {
-        Self { query: query.to_owned(), ..Self::default() }
+impl<T: AsRef<str>> From<T> for Sparql {
+    fn from(query: T) -> Self {
+        Self { query: query.as_ref().to_owned(), ..Self::default() }
     }
 }
 
