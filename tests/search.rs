@@ -178,6 +178,8 @@ fn a_minimum_score_says_when_nothing_is_relevant() {
     let find = |question| store.json(&["find", question, "--min-score", "0.1"])["result"].take();
     assert_eq!(find("Where is the spare key?")["id"], id);
     assert_eq!(find("What is the boiling point of nitrogen?"), Value::Null);
+    let ferry = store.add("The ferry leaves at dawn.", &[]);
+    assert_eq!(store.search("boat departure time", &["--min-score", "0.05"])[0], ferry);
 }
 
 #[test]

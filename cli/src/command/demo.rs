@@ -22,7 +22,7 @@ const TOUR: [(&str, &[&str]); 8] = [
     ),
     (
         "Search only the memories about one entity.",
-        &["search", "what went wrong?", "--entity", "Lantern", "--top-k", "2"],
+        &["search", "what failed?", "--entity", "Lantern", "--top-k", "2"],
     ),
     ("Facts know when they were true, and which memory said so.", &["facts", "Ingrid", "--all"]),
     (

@@ -29,6 +29,9 @@ const DEPTH: usize = 100;
 const LENDERS: usize = 25;
 /// What being about the question's subject adds to a hit, when the hits to start from are chosen.
 const SUBJECT_BONUS: f32 = 0.3;
+/// The cosine at which a text that shares no word with the question is as likely to answer it as not.
+const PARAPHRASE: f32 = 0.35;
+const PARAPHRASE_SPREAD: f32 = 0.06;
 /// Uses at which the frequency factor reaches a half.
 const HALF_FREQUENT: f32 = 5.0;
 
@@ -46,6 +49,8 @@ pub(crate) type Candidates = BTreeMap<PassageId, Candidate>;
 pub(crate) struct Gathered {
     pub candidates: Candidates,
     pub evidence: [f32; EVIDENCE],
+    /// The probability of an answer by meaning alone, which the fitted sets have too few cases of.
+    paraphrased: f32,
 }
 
 pub(crate) fn gather(
@@ -109,7 +114,11 @@ pub(crate) fn gather(
     }
     when::measure(space, question, &mut candidates);
     replaced::measure(space, question, &mut candidates);
-    Ok(Gathered { candidates, evidence: text.evidence() })
+    let evidence @ [cosine, .., known_names] = text.evidence();
+    // A shared name raises the cosine whatever is asked, so this is only for questions with none.
+    let is_nameless = question.entities.is_empty() && known_names == 1.0;
+    let paraphrased = f32::from(is_nameless) / (1.0 + ((PARAPHRASE - cosine) / PARAPHRASE_SPREAD).exp());
+    Ok(Gathered { candidates, evidence, paraphrased })
 }
 
 /// The share of the question's entities that a passage names, whether it is about one of them, and
@@ -148,7 +157,7 @@ impl Gathered {
             .iter()
             .flat_map(|(_, factors)| &factors[..5])
             .fold(f32::EPSILON, |greatest, value| greatest.max(*value));
-        let scale = fitted.strength(&self.evidence) / greatest;
+        let scale = fitted.strength(&self.evidence).max(self.paraphrased) / greatest;
         raw.into_iter()
             .map(|(passage, factors)| {
                 (passage, Weights::from_array(factors.map(|value| (value * scale).min(1.0))))
