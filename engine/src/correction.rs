@@ -1,7 +1,12 @@
 //! What users say about the graph: as they ask for it, and as the ledger keeps it.
 
+use memlace_extract::text::name_key;
+use memlace_extract::vocabulary::THING;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
+use crate::config::node_type;
+use crate::memory::check_label;
 use crate::time::{self, Time};
 
 /// A correction to one entity. Other entities are given by name or id.
@@ -59,6 +64,15 @@ pub(crate) struct Named {
     pub kind: String,
 }
 
+impl Named {
+    /// An entity that a user names and types.
+    pub fn declared(name: &str, kind: &str) -> Result<Self> {
+        check_label("name", name)?;
+        let kind = if kind.trim().is_empty() { THING.to_owned() } else { node_type(kind)? };
+        Ok(Self { key: name_key(name), name: name.trim().to_owned(), kind })
+    }
+}
+
 /// A user's dated statement.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
@@ -99,6 +113,17 @@ pub(crate) enum Correction {
         entity: Named,
         alias: String,
     },
+    /// It exists, with this type, whether or not anything is said of it.
+    Declare {
+        entity: Named,
+    },
     Assert(Claim),
     Retract(Claim),
+}
+
+impl Correction {
+    /// Whether it changes how names resolve, so that a space must be built anew.
+    pub fn is_rule(&self) -> bool {
+        !matches!(self, Self::Declare { .. } | Self::Assert(_) | Self::Retract(_))
+    }
 }

@@ -14,6 +14,7 @@ mod extraction;
 pub mod import;
 mod ledger;
 mod memory;
+pub mod observation;
 pub mod space;
 mod store;
 pub mod time;

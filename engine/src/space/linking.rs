@@ -7,10 +7,11 @@ use memlace_extract::Status;
 use memlace_extract::text::terms;
 use memlace_extract::vocabulary::{DATE, MENTIONED_WITH, USER};
 
+use super::names::Usage;
 use super::reading::{Sighting, distinct, named, weak_pairs, within};
 use super::timeline::Statement;
 use super::{Assertion, EdgeId, Node, Origin, Slot, Space};
-use crate::correction::Claim;
+use crate::correction::{Claim, Named};
 use crate::ledger::Key;
 
 /// What an origin is tied to.
@@ -43,10 +44,10 @@ impl Space {
     pub(super) fn count_names(&mut self, origin: Origin, is_added: bool) {
         let usages = match origin {
             Origin::Memory(slot) => self.usages(self.entry(slot)).into_iter().flatten().collect(),
-            Origin::Assertion(number) => {
-                let claim = &self.assertions[number].claim;
-                vec![named(&claim.subject), named(&claim.object)]
-            }
+            Origin::Assertion(number) => match &self.assertions[number] {
+                Assertion { claim: Some(claim), .. } => vec![named(&claim.subject), named(&claim.object)],
+                Assertion { subject, .. } => vec![Usage { is_declared: true, distinctive: true, ..named(subject) }],
+            },
             Origin::Retraction => Vec::new(),
         };
         for usage in usages {
@@ -54,9 +55,9 @@ impl Space {
         }
     }
 
-    pub(super) fn insert_assertion(&mut self, claim: Claim, work: &mut Work) {
+    pub(super) fn insert_assertion(&mut self, subject: Named, claim: Option<Claim>, work: &mut Work) {
         let origin = Origin::Assertion(self.assertions.len());
-        self.assertions.push(Assertion { claim, links: Links::default() });
+        self.assertions.push(Assertion { subject, claim, links: Links::default() });
         self.count_names(origin, true);
         work.origins.insert(origin);
     }
@@ -169,11 +170,15 @@ impl Space {
     }
 
     fn link_assertion(&mut self, number: usize) -> Links {
-        let claim = self.assertions[number].claim.clone();
+        let Assertion { subject, claim, .. } = &self.assertions[number];
+        let (key, claim) = (subject.key.clone(), claim.clone());
         let mut links = Links::default();
-        let ends = (self.attach(&claim.subject.key, &mut links), self.attach(&claim.object.key, &mut links));
-        let statement = Statement::by_user(Origin::Assertion(number), &claim, Status::Holds);
-        self.state(ends, &claim.predicate, vec![statement], &mut links);
+        let subject = self.attach(&key, &mut links);
+        if let Some(claim) = claim {
+            let ends = (subject, self.attach(&claim.object.key, &mut links));
+            let statement = Statement::by_user(Origin::Assertion(number), &claim, Status::Holds);
+            self.state(ends, &claim.predicate, vec![statement], &mut links);
+        }
         links
     }
 

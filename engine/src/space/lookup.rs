@@ -44,6 +44,11 @@ impl Space {
         self.node_of_key(USER)
     }
 
+    /// Whether a user stated that the entity exists.
+    pub fn is_declared(&self, node: Node) -> bool {
+        self.graph.entity(node).forms.keys().any(|key| self.names.is_declared(key))
+    }
+
     /// The known names in a text, found with no model.
     pub fn names_in(&self, text: &str) -> Vec<NameInText> {
         let found =

@@ -33,7 +33,7 @@ use self::rules::Rules;
 pub use self::timeline::Period;
 pub use self::titles::TitleInText;
 use crate::Config;
-use crate::correction::{Claim, Correction};
+use crate::correction::{Claim, Correction, Named};
 use crate::ledger::{Key, Row, Sequence};
 use crate::time::Time;
 
@@ -103,8 +103,10 @@ pub struct Space {
     pub(crate) unsynced: Mutex<Delta>,
 }
 
+/// What a user states: a fact about its subject, or only that the subject exists.
 struct Assertion {
-    claim: Claim,
+    subject: Named,
+    claim: Option<Claim>,
     links: linking::Links,
 }
 
@@ -169,7 +171,8 @@ impl Space {
         }
         for correction in update.corrections {
             match correction {
-                Correction::Assert(claim) => self.insert_assertion(claim, &mut work),
+                Correction::Declare { entity } => self.insert_assertion(entity, None, &mut work),
+                Correction::Assert(claim) => self.insert_assertion(claim.subject.clone(), Some(claim), &mut work),
                 Correction::Retract(claim) => self.insert_retraction(claim, &mut work),
                 _ => {}
             }

@@ -14,6 +14,8 @@ use super::{EntityId, Origin};
 
 /// A mention this confident of being a person or a place is not the other.
 const SURE: f32 = 0.9;
+/// The mentions that one declaration counts for.
+const DECLARED: i64 = 1 << 30;
 /// Ends the key of a sure place. No name's key holds a space.
 const PLACE_SUFFIX: &str = " place";
 const DATE_SUFFIX: &str = " date";
@@ -37,6 +39,8 @@ pub(super) struct Usage {
     pub kind: String,
     pub confidence: f32,
     pub distinctive: bool,
+    /// A user gave its name and type, which outweighs any number of mentions.
+    pub is_declared: bool,
     /// The words as written, where they are another name: "Postgres" for PostgreSQL.
     pub alias: Option<String>,
 }
@@ -71,6 +75,7 @@ struct Form {
     kinds: BTreeMap<String, i64>,
     sure_people: i64,
     distinctive: i64,
+    declarations: i64,
     origins: BTreeMap<Origin, i64>,
     /// What the last `settle` made of it.
     first_name: Option<String>,
@@ -87,6 +92,7 @@ impl Form {
     fn label(&self) -> Option<&str> {
         let merit = |(name, uses): &(&String, &i64)| {
             (
+                **uses >= DECLARED,
                 name_words(name).len(),
                 name.contains(char::is_uppercase),
                 **uses,
@@ -160,8 +166,10 @@ impl Names {
         let form = self.forms.entry(usage.key.clone()).or_default();
         form.sure_people += by * i64::from(usage.kind == PERSON && usage.confidence >= SURE);
         form.distinctive += by * i64::from(usage.distinctive);
-        count(&mut form.spellings, usage.name, by);
-        count(&mut form.kinds, usage.kind, by * (1 + (usage.confidence * 1000.0) as i64));
+        form.declarations += by * i64::from(usage.is_declared);
+        let weight = if usage.is_declared { by * DECLARED } else { by };
+        count(&mut form.spellings, usage.name, weight);
+        count(&mut form.kinds, usage.kind, weight * (1 + (usage.confidence * 1000.0) as i64));
         count(&mut form.origins, origin, by);
         if let Some(alias) = usage.alias {
             count(&mut form.aliases, alias, by);
@@ -270,7 +278,7 @@ impl Names {
         let is_free =
             !self.rules.apart.contains(key) && self.rules.kinds.get(key).is_none_or(|kind| kind == PERSON);
         let is_first_name =
-            self.forms.get(key).is_some_and(|form| form.is_person() && form.first_name.is_none());
+            self.forms.get(key).is_some_and(|form| form.is_person() && form.first_name.is_none() && form.declarations == 0);
         let bearers = self.bearers_of(key);
         bearers.first().copied().filter(|_| is_free && is_first_name && bearers.len() == 1)
     }
@@ -278,6 +286,10 @@ impl Names {
     /// The keys of the people whose full names start with a first name.
     pub fn bearers_of(&self, first_name: &str) -> BTreeSet<&str> {
         self.bearers.get(first_name).into_iter().flatten().map(|key| self.rules.follow(key)).collect()
+    }
+
+    pub fn is_declared(&self, key: &str) -> bool {
+        self.forms.get(key).is_some_and(|form| form.declarations > 0)
     }
 
     pub fn key_of_id(&self, id: EntityId) -> Option<&str> {

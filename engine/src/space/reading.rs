@@ -60,6 +60,7 @@ impl Space {
             kind: mention.kind.clone(),
             confidence: mention.confidence,
             distinctive: mention.distinctive,
+            is_declared: false,
         }
     }
 
@@ -139,7 +140,7 @@ impl Space {
 
 pub(super) fn named(entity: &Named) -> Usage {
     let Named { key, name, kind } = entity.clone();
-    Usage { key, name, kind, confidence: 1.0, distinctive: false, alias: None }
+    Usage { key, name, kind, confidence: 1.0, distinctive: false, is_declared: false, alias: None }
 }
 
 pub(super) fn distinct(nodes: impl Iterator<Item = Node>) -> Vec<Node> {

@@ -65,7 +65,7 @@ impl Rules {
             }
             Correction::Retype { entity, to } => drop(self.kinds.insert(entity.key.clone(), to.clone())),
             Correction::Alias { entity, alias } => self.alias(entity, alias),
-            Correction::Assert(_) | Correction::Retract(_) => {}
+            Correction::Declare { .. } | Correction::Assert(_) | Correction::Retract(_) => {}
         }
     }
 

@@ -27,6 +27,18 @@ impl Store {
         })
     }
 
+    /// States that an entity exists, with this type. Returns false if that was stated already.
+    pub fn declare_entity(&self, namespace: &str, name: &str, kind: &str) -> Result<bool> {
+        let entity = Named::declared(name, kind)?;
+        let mut writer = self.write(&[namespace])?;
+        let is_known = |space: &Space| Ok(space.node_of_key(&entity.key).is_some_and(|node| space.is_declared(node)));
+        if self.with_space(namespace, is_known)? {
+            return Ok(false);
+        }
+        writer.add_correction(namespace, &Correction::Declare { entity })?;
+        self.commit(writer, &[namespace]).map(|()| true)
+    }
+
     /// States that a fact holds. Entities that are not known yet are made.
     pub fn assert_fact(&self, namespace: &str, fact: &FactChange) -> Result<Claim> {
         self.correct(namespace, |space| {

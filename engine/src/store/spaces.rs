@@ -7,7 +7,6 @@ use lru::LruCache;
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
 use super::{DIMENSION, Store, check_namespace, read_config};
-use crate::correction::Correction;
 use crate::ledger::{Reader, Row, SETTINGS, Sequence, Vectors};
 use crate::space::{Slot, Update};
 use crate::time::{self, Time};
@@ -87,9 +86,7 @@ impl Store {
         let (namespace, since) = (space.namespace(), space.stamp().position);
         let changes = reader.changes(Some(namespace), since, usize::MAX)?;
         let corrections = reader.corrections(namespace, since)?;
-        let claims = corrections
-            .iter()
-            .filter(|correction| matches!(correction, Correction::Assert(_) | Correction::Retract(_)));
+        let claims = corrections.iter().filter(|correction| !correction.is_rule());
         let has_new_rules = changes.iter().filter(|change| change.key.is_none()).count() != claims.count();
         if has_new_rules || reader.position(SETTINGS)? > since || space.is_sparse() {
             return Ok(None);
