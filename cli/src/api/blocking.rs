@@ -15,15 +15,14 @@
 //! ```
 
 use std::fmt;
-use std::io::{BufRead, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use memlace_engine::OpenStore;
-use memlace_engine::import::Batches;
 use memlace_extract::Downloads;
 
-use crate::{ExportFormat, Health, ImportOptions, Imported, Reranker, Result};
+use crate::{ExportFormat, Health, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Clone)]
@@ -69,16 +68,6 @@ impl Namespace {
     /// The same namespace, with `reranker` in the cross-encoder's place for searches that rerank.
     pub fn with_reranker(self, reranker: Arc<dyn Reranker>) -> Self {
         Self { reranker: Some(reranker), ..self }
-    }
-
-    /// Reads memories from JSON Lines. Good rows are kept, and bad ones are reported by line.
-    pub fn import(&self, input: impl BufRead, options: ImportOptions) -> Result<Imported> {
-        let mut batches = Batches::new(input, self.store.config().limits.clone());
-        let mut total = Imported::default();
-        while let Some(lines) = batches.read()? {
-            total.absorb(self.store.import(&self.name, &lines, options)?);
-        }
-        Ok(total)
     }
 
     /// Streams the namespace to `out`, and gives `out` back.

@@ -1,13 +1,14 @@
 //! The library's API. Each operation is written once, in `operations`; this is its async form.
 
 pub mod blocking;
+mod import;
 pub(crate) mod operations;
 
-use std::io::{BufRead, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Error, ErrorKind, ExportFormat, Health, ImportOptions, Imported, Reranker, Result};
+use crate::{Error, ErrorKind, ExportFormat, Health, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Debug, Clone)]
@@ -58,16 +59,6 @@ impl Namespace {
     /// The same namespace, with `reranker` in the cross-encoder's place for searches that rerank.
     pub fn with_reranker(self, reranker: Arc<dyn Reranker>) -> Self {
         Self(self.0.with_reranker(reranker))
-    }
-
-    /// Reads memories from JSON Lines. Good rows are kept, and bad ones are reported by line.
-    pub async fn import(
-        &self,
-        input: impl BufRead + Send + 'static,
-        options: ImportOptions,
-    ) -> Result<Imported> {
-        let namespace = self.0.clone();
-        unblock(move || namespace.import(input, options)).await
     }
 
     /// Streams the namespace to `out`, and gives `out` back.

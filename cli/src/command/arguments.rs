@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use memlace_engine::time;
 
-use crate::{Conflict, Priority, Search, Time, Weights};
+use super::{hook, import, setup};
+use crate::{Priority, Search, Time, Weights};
 
 /// Memory for AI agents, kept as a knowledge graph.
 #[derive(Debug, Parser)]
@@ -33,8 +34,8 @@ pub(super) struct Arguments {
 pub(super) enum Command {
     /// Store a memory
     Add(Add),
-    /// Store memories from JSON Lines files
-    Import(Import),
+    /// Store memories from files: ours, other memory tools', CSV, Markdown or RDF
+    Import(import::Flags),
     /// List the memories that best answer a query
     #[command(group(ArgGroup::new("input").required(true).args(["query", "batch"])))]
     Search {
@@ -128,6 +129,11 @@ pub(super) enum Command {
         #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878", value_parser = listen_address)]
         listen: SocketAddr,
     },
+    /// Register the MCP server with an agent
+    Setup(setup::Flags),
+    /// Answer an agent's hook with a briefing or with recalled memories
+    #[command(hide = true)]
+    Hook(hook::Flags),
     /// End the background process that holds the store
     Stop,
     /// Take a short tour in a scratch store
@@ -183,37 +189,6 @@ impl From<Level> for Priority {
             Level::High => Self::High,
             Level::Medium => Self::Medium,
             Level::Low => Self::Low,
-        }
-    }
-}
-
-#[derive(Debug, Args)]
-#[command(group(ArgGroup::new("input").required(true).multiple(true).args(["files", "more_files"])))]
-pub(super) struct Import {
-    /// Files with one memory a line, such as {"content": "…"}; - is standard input
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-    /// Another way to name a file
-    #[arg(long = "in", value_name = "FILE")]
-    pub more_files: Vec<PathBuf>,
-    /// What to do with a row whose id is taken
-    #[arg(long, default_value = "skip")]
-    pub conflict: OnConflict,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub(super) enum OnConflict {
-    Skip,
-    Overwrite,
-    New,
-}
-
-impl From<OnConflict> for Conflict {
-    fn from(choice: OnConflict) -> Self {
-        match choice {
-            OnConflict::Skip => Self::Skip,
-            OnConflict::Overwrite => Self::Overwrite,
-            OnConflict::New => Self::New,
         }
     }
 }

@@ -115,6 +115,8 @@ impl Session {
                     format!("memlace-owner could not start: {error}. Install memlace again"),
                 ))
             }
+            Command::Setup(flags) => self.setup(flags),
+            Command::Hook(flags) => self.hook(flags),
             Command::Stop => self.out.reply(&self.client.stop()?, Some("stopped"), render::stopped),
             // These two need no store, so they never get here.
             Command::Demo | Command::Completions { .. } => Ok(()),

@@ -1,4 +1,4 @@
-//! The commands that read and write files: `import` and `export`.
+//! Reading the files that commands name, and writing exports.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read};
@@ -7,14 +7,13 @@ use std::path::Path;
 
 use indicatif::ProgressBar;
 use memlace_engine::Limits;
-use memlace_engine::import::Batches;
 
 use super::terminal::{self, progress};
 use super::{Session, arguments, render};
 use crate::owner::protocol::Call;
-use crate::{Error, ErrorKind, ExportFormat, ImportOptions, Imported, Result};
+use crate::{Error, ErrorKind, ExportFormat, Result};
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
+pub(super) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("cannot read {}: {cause}; check the path", path.display()))
 }
 
@@ -61,40 +60,6 @@ pub(super) fn read_text(path: &Path, limits: &Limits) -> Result<String> {
 }
 
 impl Session {
-    pub(super) fn import(&mut self, flags: arguments::Import) -> Result<()> {
-        let mut options = ImportOptions::default();
-        (options.conflict, options.ignore_row_namespaces) = (flags.conflict.into(), self.is_namespace_forced);
-        let paths = [flags.files, flags.more_files].concat();
-        // A mistyped name should stop the import before it starts, not half-way.
-        if let Some(missing) = paths.iter().find(|path| !path.exists() && *path != Path::new("-")) {
-            return Err(unreadable(missing, "there is no such file"));
-        }
-        let mut total = Imported::default();
-        for path in &paths {
-            let (input, bar) = open(path)?;
-            let mut batches = Batches::new(input, self.client.limits()?);
-            while let Some(lines) = batches.read()? {
-                let mut done: Imported =
-                    self.client.call(&self.namespace, Call::Import { lines, options })?;
-                done.errors.iter_mut().for_each(|error| *error = format!("{}, {error}", path.display()));
-                let reported = total.errors.len();
-                total.absorb(done);
-                bar.suspend(|| total.errors[reported..].iter().for_each(|error| terminal::note(error)));
-            }
-            bar.finish_and_clear();
-        }
-        self.out.reply(&total, None, render::imported)?;
-        match total.rejected {
-            0 => Ok(()),
-            1 => Err(Error::invalid(
-                "1 line was rejected, and the others were kept; correct it, and import it again",
-            )),
-            count => Err(Error::invalid(format!(
-                "{count} lines were rejected, and the others were kept; correct them, and import them again"
-            ))),
-        }
-    }
-
     pub(super) fn export(&mut self, flags: arguments::Export) -> Result<()> {
         let by_extension = || flags.out.as_ref()?.extension()?.to_str()?.parse().ok();
         let format = match flags.format.or_else(by_extension).unwrap_or_default() {

@@ -5,7 +5,10 @@ mod batch;
 mod demo;
 mod dispatch;
 mod files;
+mod hook;
+mod import;
 mod render;
+mod setup;
 mod terminal;
 
 use std::ffi::OsString;

@@ -46,7 +46,9 @@ impl Space {
             Origin::Memory(slot) => self.usages(self.entry(slot)).into_iter().flatten().collect(),
             Origin::Assertion(number) => match &self.assertions[number] {
                 Assertion { claim: Some(claim), .. } => vec![named(&claim.subject), named(&claim.object)],
-                Assertion { subject, .. } => vec![Usage { is_declared: true, distinctive: true, ..named(subject) }],
+                Assertion { subject, .. } => {
+                    vec![Usage { is_declared: true, distinctive: true, ..named(subject) }]
+                }
             },
             Origin::Retraction => Vec::new(),
         };

@@ -172,7 +172,9 @@ impl Space {
         for correction in update.corrections {
             match correction {
                 Correction::Declare { entity } => self.insert_assertion(entity, None, &mut work),
-                Correction::Assert(claim) => self.insert_assertion(claim.subject.clone(), Some(claim), &mut work),
+                Correction::Assert(claim) => {
+                    self.insert_assertion(claim.subject.clone(), Some(claim), &mut work)
+                }
                 Correction::Retract(claim) => self.insert_retraction(claim, &mut work),
                 _ => {}
             }

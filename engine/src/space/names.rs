@@ -277,8 +277,10 @@ impl Names {
     fn only_bearer(&self, key: &str) -> Option<&str> {
         let is_free =
             !self.rules.apart.contains(key) && self.rules.kinds.get(key).is_none_or(|kind| kind == PERSON);
-        let is_first_name =
-            self.forms.get(key).is_some_and(|form| form.is_person() && form.first_name.is_none() && form.declarations == 0);
+        let is_first_name = self
+            .forms
+            .get(key)
+            .is_some_and(|form| form.is_person() && form.first_name.is_none() && form.declarations == 0);
         let bearers = self.bearers_of(key);
         bearers.first().copied().filter(|_| is_free && is_first_name && bearers.len() == 1)
     }

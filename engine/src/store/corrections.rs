@@ -31,7 +31,8 @@ impl Store {
     pub fn declare_entity(&self, namespace: &str, name: &str, kind: &str) -> Result<bool> {
         let entity = Named::declared(name, kind)?;
         let mut writer = self.write(&[namespace])?;
-        let is_known = |space: &Space| Ok(space.node_of_key(&entity.key).is_some_and(|node| space.is_declared(node)));
+        let is_known =
+            |space: &Space| Ok(space.node_of_key(&entity.key).is_some_and(|node| space.is_declared(node)));
         if self.with_space(namespace, is_known)? {
             return Ok(false);
         }

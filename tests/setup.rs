@@ -1,0 +1,1 @@
+//! `memlace setup`, and the hooks that it installs.
