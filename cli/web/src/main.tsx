@@ -1,4 +1,7 @@
 import { render } from "preact";
+import { App } from "./shell/App";
+import { followAddress } from "./state/address";
 import "./styles/index.css";
 
-render(<h1>memlace</h1>, document.body);
+followAddress();
+render(<App />, document.body);

@@ -1,0 +1,35 @@
+import { namespace } from "../state/scope";
+import { token, tokenNeeded } from "../state/token";
+
+export type Query = Record<string, string | number | boolean | undefined>;
+
+/** Sends a request in the current namespace, leaving out empty parameters. Throws the server's message. */
+export async function request(path: string, query: Query, init: RequestInit): Promise<Response> {
+  const url = new URL(path, document.baseURI);
+  for (const [name, value] of Object.entries({ namespace: namespace.peek(), ...query })) {
+    if (value) url.searchParams.set(name, String(value));
+  }
+  const headers = new Headers(init.headers);
+  if (token.peek()) headers.set("Authorization", `Bearer ${token.peek()}`);
+
+  const response = await fetch(url, { ...init, headers }).catch((error: unknown) => {
+    throw init.signal?.aborted ? error : new Error("Cannot reach the server. Is “memlace serve” running?");
+  });
+  if (response.status === 401) tokenNeeded.value = true;
+  if (!response.ok) throw new Error(await problemOf(response));
+  return response;
+}
+
+async function problemOf(response: Response): Promise<string> {
+  if (response.headers.get("Content-Type")?.includes("json")) return (await response.json()).error.message;
+  return (await response.text()).trim() || `The server answered with status ${response.status}.`;
+}
+
+export async function get<T>(path: string, query: Query, signal?: AbortSignal): Promise<T> {
+  return (await request(path, query, { signal })).json();
+}
+
+export async function post<T>(path: string, body: object, signal?: AbortSignal): Promise<T> {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, {}, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
+}

@@ -1,0 +1,19 @@
+import { computed, signal } from "@preact/signals";
+
+/** Empty for the server's default. */
+export const namespace = signal("");
+
+/** A date such as 2025-03-14, or empty for now. */
+export const asOf = signal("");
+
+const revision = signal(0);
+
+/** Changes whenever what was loaded may be out of date. */
+export const scope = computed(() => JSON.stringify([namespace.value, asOf.value, revision.value]));
+
+export function refresh() {
+  revision.value++;
+}
+
+/** Whether `time` had come by the as-of date. */
+export const hasHappened = (time: string) => !asOf.value || Date.parse(time) <= Date.parse(asOf.value);
