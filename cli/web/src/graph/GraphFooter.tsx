@@ -5,7 +5,7 @@ import { LongList } from "../widgets/LongList";
 import type { Scene } from "./scene";
 
 /** The legend, and the drawn entities as a list that a keyboard can reach. */
-export function GraphFooter({ scene: { entities, total, omitted } }: { scene: Scene }) {
+export function GraphFooter({ scene: { entities, omitted }, total }: { scene: Scene; total: number }) {
   const types = [...new Set(entities.map(({ type }) => type))].sort();
   const isFull = entities.length >= MOST_DRAWN;
   return (

@@ -6,7 +6,7 @@ import { GraphFilters } from "./GraphFilters";
 import { GraphFooter } from "./GraphFooter";
 import { loadScene, type SceneRequest } from "./scene";
 
-export function GraphPane() {
+export function GraphPane({ entityCount }: { entityCount: number }) {
   const request: SceneRequest = {
     filters: filters.value,
     limit: overviewLimit.value,
@@ -24,7 +24,7 @@ export function GraphPane() {
           {scene?.entities.length === 0 && <p class="hint">No entity matches.</p>}
         </div>
       </div>
-      {scene && <GraphFooter scene={scene} />}
+      {scene && <GraphFooter scene={scene} total={entityCount} />}
     </section>
   );
 }

@@ -1,11 +1,11 @@
 import cytoscape, { type CollectionReturnValue, type Core, type ElementDefinition } from "cytoscape";
 import { shorten, words } from "../format";
 import { entityColour } from "../widgets/entityColour";
-import { arrangeAdded, arrangeAll } from "./layout";
+import { arrangeAll, arrangeSome } from "./layout";
 import { edgeId, type Scene } from "./scene";
 import { stylesheet } from "./stylesheet";
 
-const PADDING = 48;
+const PADDING = 36;
 const LARGEST_FIT = 1.2;
 
 interface Handlers {
@@ -74,6 +74,7 @@ export class Drawing {
     const { graph } = this;
     const wanted = elementsOf(scene);
     const wantedIds = new Set(wanted.map(({ data }) => data.id));
+    const wereLone = graph.nodes("[[degree = 0]]");
     const removed = graph
       .elements()
       .filter((element) => !wantedIds.has(element.id()))
@@ -88,15 +89,16 @@ export class Drawing {
     const added = graph.add(fresh).nodes();
 
     const kept = graph.nodes().length - added.length;
-    const isNewPicture = added.length + removed.length > kept;
+    const isNewPicture = added.length + removed.length > kept / 2;
+    const loose = added.union(wereLone.filter((node) => node.inside() && node.degree(false) > 0)).nodes();
     if (isNewPicture) arrangeAll(graph);
-    else if (added.nonempty()) arrangeAdded(graph, added);
+    else if (loose.nonempty()) arrangeSome(graph, loose);
 
     const lit = this.highlight(scene);
     const around = graph.$id(selectedId).closedNeighborhood();
     if (lit.nonempty()) this.frameIfNeeded(lit, isNewPicture);
-    else if (isNewPicture || (added.nonempty() && around.empty())) this.fit();
-    else if (added.nonempty()) this.frameIfNeeded(around, false);
+    else if (isNewPicture || (loose.nonempty() && around.empty())) this.fit();
+    else if (loose.nonempty()) this.frameIfNeeded(around, false);
   }
 
   select(id: string) {

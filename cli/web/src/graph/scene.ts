@@ -14,8 +14,7 @@ export interface Scene {
   entities: Entity[];
   edges: Edge[];
   spotlight?: Spotlight;
-  /** How many entities pass the filters, and how many of those the overview left out. */
-  total: number;
+  /** How many entities pass the filters, but were left out of the overview. */
   omitted: number;
 }
 
@@ -47,7 +46,6 @@ export async function loadScene(request: SceneRequest, signal: AbortSignal): Pro
     entities,
     edges: [...new Map(edges.map((edge) => [edgeId(edge), edge])).values()],
     spotlight,
-    total: Math.max(overview.total_nodes, entities.length),
     omitted: overview.total_nodes - overview.nodes.length,
   };
 }

@@ -24,6 +24,8 @@ export function stylesheet(): StylesheetJson {
         color: colour("text"),
         "font-size": 13,
         "font-weight": 600,
+        "text-wrap": "wrap",
+        "text-max-width": "110px",
         "text-valign": "bottom",
         "text-margin-y": 7,
         "text-outline-color": colour("canvas"),

@@ -26,12 +26,22 @@ export function SearchPanel({ hidden }: { hidden: boolean }) {
     [question, ids, limit],
   );
 
-  function submit(event: Event) {
-    event.preventDefault();
-    setQuestion({ text: draft.trim(), submissions: question.submissions + 1 });
+  function ask(text: string) {
+    setQuestion({ text, submissions: question.submissions + 1 });
     setLimit(PAGE);
     setOpenId(undefined);
   }
+
+  function submit(event: Event) {
+    event.preventDefault();
+    ask(draft.trim());
+  }
+
+  function edit(text: string) {
+    setDraft(text);
+    if (!text) ask("");
+  }
+
   const without = (removed: Entity) => entities.filter(({ id }) => id !== removed.id);
 
   return (
@@ -42,7 +52,7 @@ export function SearchPanel({ hidden }: { hidden: boolean }) {
             type="search"
             aria-label="Search memories"
             placeholder="Ask about anything remembered"
-            onInput={(event) => setDraft(event.currentTarget.value)}
+            onInput={(event) => edit(event.currentTarget.value)}
           />
           <IconButton icon="search" type="submit" label="Run the search" />
         </div>
@@ -67,14 +77,17 @@ export function SearchPanel({ hidden }: { hidden: boolean }) {
           </div>
         )}
       </form>
-      <div class="scrolls">
+      <div key={question.submissions} class="scrolls">
         <Loaded resource={found}>
           {(memories) => {
             const shown = query ? memories : memories.filter(({ created_at }) => hasHappened(created_at));
             return (
               <>
                 <h3>{query ? "Best matches" : "Memories"}</h3>
-                {shown.length === 0 && <p class="hint">{query ? "No memory matches." : "None to show."}</p>}
+                {memories.length === 0 && <p class="hint">{query ? "No memory matches." : "None yet."}</p>}
+                {shown.length < memories.length && (
+                  <p class="hint">Leaving out {memories.length - shown.length} said after the as-of date.</p>
+                )}
                 <ul class="cards" aria-label={query ? "Results" : "Memories"}>
                   {shown.map((memory) => (
                     <MemoryCard

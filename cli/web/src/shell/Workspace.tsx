@@ -39,7 +39,7 @@ export function Workspace() {
             {count(stats.facts, "fact")}
           </footer>
         </aside>
-        <GraphPane />
+        <GraphPane entityCount={stats.entities} />
         {selectedId.value && <EntityPanel key={selectedId.value} id={selectedId.value} />}
       </main>
       <SparqlView hidden={view.value !== "SPARQL"} />
