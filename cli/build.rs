@@ -1,9 +1,15 @@
-//! Links the owner to libtorch, and keeps the command free of it.
+//! Bundles the explorer, links the owner to libtorch, and keeps the command free of it.
 
 #[path = "../scripts/link_native.rs"]
 mod link_native;
 
-fn main() {
+#[path = "../scripts/bundle_explorer.rs"]
+mod bundle_explorer;
+
+fn main() -> Result<(), String> {
+    bundle_explorer::run().map_err(|error| {
+        format!("cannot bundle the explorer: {error}. It needs Node.js 18 or later, and npm")
+    })?;
     link_native::main();
     // The command never runs a model, and loading libtorch takes most of a second. LLD, Rust's own
     // linker on this target, can leave out tch's C++ half, and with it the need for the library.
@@ -15,4 +21,5 @@ fn main() {
     {
         println!("cargo:rustc-link-arg-bin=memlace=-Wl,--remap-inputs=*/libtorch_sys-*.rlib=/dev/null");
     }
+    Ok(())
 }

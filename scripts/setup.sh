@@ -43,6 +43,7 @@ setup_system() {
     has protoc || missing+=(protobuf-compiler)
     has protoc && [ -f "$(dirname "$(command -v protoc)")/../include/google/protobuf/empty.proto" ] ||
         missing+=(libprotobuf-dev)
+    has npm || missing+=(nodejs npm)
     has_libclang || missing+=(libclang-dev)
     install_packages "${missing[@]}"
 }

@@ -32,6 +32,8 @@
 mod api;
 #[doc(hidden)]
 pub mod command;
+mod door;
+mod mcp;
 #[doc(hidden)]
 pub mod owner;
 
@@ -41,10 +43,11 @@ pub use memlace_engine::import::{Conflict, ImportOptions, Imported};
 pub use memlace_engine::time::{Time, parse as parse_time};
 pub use memlace_engine::{
     Added, Edit, EntityChange, Error, ErrorKind, ExtractedEntity, ExtractedRelation, Extraction, FactChange,
-    Forget, Health, Memory, NewMemory, Priority, Result, Setting, Source, Stats, Utterance, Version, Weights,
+    Forget, Health, Memory, NamespaceSummary, NewMemory, Priority, Result, Setting, Source, Stats, Utterance,
+    Version, Weights,
 };
 pub use memlace_extract::Status;
 pub use memlace_query::{
-    Connections, Context, ContextRequest, Entity, Event, Explanation, Fact, FactsRequest, GraphRequest, Hit,
-    KnowledgeGraph, Link, Reranker, Search, Sparql, SparqlAnswer,
+    Connections, Context, ContextRequest, DuplicateGroup, Entity, Event, Explanation, Fact, FactsRequest,
+    GraphRequest, Hit, KnowledgeGraph, Link, Reranker, Search, Sparql, SparqlAnswer,
 };

@@ -158,6 +158,9 @@ impl Config {
             ("limits.sparql_rows", _) => {
                 self.limits.sparql_rows = number(defaults.limits.sparql_rows, 1..=1 << 30)?
             }
+            ("limits.sparql_mb", _) => {
+                self.limits.sparql_mb = number(defaults.limits.sparql_mb, 1..=1 << 20)?
+            }
             _ => {
                 return Err(Error::invalid(format!(
                     "{key:?} is not a setting that can be set; `memlace config` lists them"
@@ -219,6 +222,8 @@ pub struct Limits {
     pub sparql_seconds: usize,
     /// The rows of a SPARQL result.
     pub sparql_rows: usize,
+    /// The memory that a SPARQL query holds, in MiB.
+    pub sparql_mb: usize,
 }
 
 impl Default for Limits {
@@ -231,6 +236,7 @@ impl Default for Limits {
             hops: 6,
             sparql_seconds: 30,
             sparql_rows: 100_000,
+            sparql_mb: 1024,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use memlace_extract::text::name_key;
 use memlace_extract::vocabulary::THING;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -10,7 +11,7 @@ use crate::memory::check_label;
 use crate::time::{self, Time};
 
 /// A correction to one entity. Other entities are given by name or id.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EntityChange {
@@ -34,7 +35,7 @@ pub enum EntityChange {
 }
 
 /// A fact that a user asserts or retracts.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FactChange {
     /// A name or an id.
@@ -122,6 +123,21 @@ pub(crate) enum Correction {
 }
 
 impl Correction {
+    /// The keys of the names that it is about.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        let keys: Vec<&String> = match self {
+            Self::Merge { entity, into } => vec![&entity.key, &into.key],
+            Self::Detach { key } => vec![key],
+            Self::Reassign { keys, to, .. } => keys.iter().chain([&to.key]).collect(),
+            Self::Rename { entity, .. }
+            | Self::Retype { entity, .. }
+            | Self::Alias { entity, .. }
+            | Self::Declare { entity } => vec![&entity.key],
+            Self::Assert(claim) | Self::Retract(claim) => vec![&claim.subject.key, &claim.object.key],
+        };
+        keys.into_iter().map(String::as_str)
+    }
+
     /// Whether it changes how names resolve, so that a space must be built anew.
     pub fn is_rule(&self) -> bool {
         !matches!(self, Self::Declare { .. } | Self::Assert(_) | Self::Retract(_))

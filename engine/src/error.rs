@@ -1,6 +1,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A result whose error is an [`Error`].
@@ -17,7 +18,7 @@ pub struct Error {
 }
 
 /// The sort of failure, for callers that treat some differently.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -27,6 +28,10 @@ pub enum ErrorKind {
     NotFound,
     /// The request, or its result, is over a configured limit.
     OverLimit,
+    /// The caller's token or server does not reach that namespace, or may not write.
+    Forbidden,
+    /// The result cannot be written in any of the formats that were asked for.
+    UnsupportedFormat,
     /// Another process owns the store.
     StoreInUse,
     /// The store has a newer format, or another embedder.

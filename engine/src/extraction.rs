@@ -1,12 +1,13 @@
 //! What was found in a text, as users see it.
 
 use memlace_extract::{Analysis, Status};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::time::{self, Time};
 
 /// A text to read without storing it.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Utterance {
@@ -26,7 +27,7 @@ impl<T: AsRef<str>> From<T> for Utterance {
 }
 
 /// The names, dates and relations in one text.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Extraction {
     /// Names and dates, in the order of the text.
@@ -36,7 +37,7 @@ pub struct Extraction {
 }
 
 /// One name or date in a text.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ExtractedEntity {
     /// The canonical form; for a date, its ISO 8601 value.
@@ -55,7 +56,7 @@ pub struct ExtractedEntity {
 }
 
 /// One relation that a text states.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ExtractedRelation {
     /// The name that it is about.

@@ -27,6 +27,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use extraction::{ExtractedEntity, ExtractedRelation, Extraction, Utterance};
 pub use memory::{Edit, Memory, NewMemory, Priority, Source, Version};
 pub use space::Space;
-pub use store::{Added, Forget, Health, OpenStore, Reextracted, Similarity, Stats, Store, check_namespace};
+pub use store::{
+    Added, CacheStats, Forget, Health, NamespaceSummary, OpenStore, Reextracted, Scope, Similarity, Stats,
+    Store, Token, check_namespace,
+};
 pub use views::rdf;
 pub use weights::Weights;

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -11,7 +12,7 @@ use crate::{Error, Result};
 /// As weights, only their proportions matter. They parse from a profile (`default`, `r3`,
 /// `timeless`), from `name=value,…`, or from a profile and changes to it: `default,path=0`.
 /// Without a profile, the factors that are not named count for nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Weights {
     /// Closeness in meaning.

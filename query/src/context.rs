@@ -9,6 +9,7 @@ use memlace_engine::time::Time;
 use memlace_engine::{Error, Priority, Result, Space, Store};
 use memlace_extract::Status;
 use memlace_extract::text::{name_key, words};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::rank::{Question, replacements};
@@ -27,7 +28,7 @@ const LATELY: TimeDelta = TimeDelta::days(30);
 const SHORTEST_CUT: usize = 24;
 
 /// What to build a context for.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct ContextRequest {
@@ -50,7 +51,7 @@ impl<T: AsRef<str>> From<T> for ContextRequest {
 }
 
 /// A block ready for a prompt.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Context {
     /// Markdown. Empty if there is nothing to say.

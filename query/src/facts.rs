@@ -4,10 +4,11 @@ use memlace_engine::space::{EdgeId, Node, Origin, Period, Slot};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Claim, Result, Space};
 use memlace_extract::Status;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Which facts to list. By default, all that hold now.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct FactsRequest {
@@ -28,7 +29,7 @@ impl FactsRequest {
 }
 
 /// One period of one fact.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fact {
     /// The name that it is about.
@@ -130,7 +131,7 @@ pub fn periods_of(space: &Space, claim: &Claim) -> Vec<Fact> {
 }
 
 /// One step in an entity's story.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {

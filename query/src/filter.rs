@@ -6,6 +6,7 @@ use memlace_engine::rdf::Iris;
 use memlace_engine::space::{Entry, Node, Slot};
 use memlace_engine::{Error, Result, Space};
 use memlace_extract::vocabulary::{DATE, NAME_TYPES, entity_type};
+use serde_json::{Map, Value};
 
 use crate::Search;
 
@@ -39,8 +40,9 @@ impl<'a> Filter<'a> {
         let iris = Iris::of(space.namespace());
         let reached = bound.map(|bound| bound.iter().flat_map(|iri| iris.memories(space, iri)).collect());
         let has_time = search.since.or(search.until).or(search.as_of).is_some();
-        let is_open =
-            entities.is_empty() && kind.is_none() && reached.is_none() && search.tags.is_empty() && !has_time;
+        let has_labels =
+            !search.tags.is_empty() || search.written_by.is_some() || !search.metadata.is_empty();
+        let is_open = entities.is_empty() && kind.is_none() && reached.is_none() && !has_labels && !has_time;
         Ok(Self { space, search, entities, kind, reached, is_open })
     }
 
@@ -56,7 +58,7 @@ impl<'a> Filter<'a> {
     }
 
     fn fits(&self, entry: &Entry) -> bool {
-        let Search { tags, since, until, as_of, .. } = self.search;
+        let Search { tags, written_by, metadata, since, until, as_of, .. } = self.search;
         let is_in_time = |said| {
             since.is_none_or(|since| since <= said)
                 && [until, as_of].into_iter().flatten().all(|end| said <= *end)
@@ -70,7 +72,29 @@ impl<'a> Filter<'a> {
         };
         self.entities.iter().all(|node| entry.entities().contains(node))
             && (tags.is_empty() || tags.iter().any(|tag| entry.memory.tags.contains(tag)))
+            && (written_by.is_none() || *written_by == entry.memory.written_by)
+            && metadata.iter().all(|(field, wanted)| has_value(&entry.memory.metadata, field, wanted))
             && entry.memory.said_at.iter().copied().any(is_in_time)
             && self.kind.as_ref().is_none_or(has_kind)
     }
+}
+
+/// A dot leads into an object, a list matches by any item, and `3` matches `"3"`, as a flag is text.
+fn has_value(fields: &Map<String, Value>, field: &str, wanted: &Value) -> bool {
+    fn matches(held: &Value, wanted: &Value) -> bool {
+        match (held, wanted) {
+            _ if held == wanted => true,
+            (Value::Array(items), _) => items.iter().any(|item| matches(item, wanted)),
+            (Value::String(_), Value::String(_)) => false,
+            (Value::String(text), other) | (other, Value::String(text)) => {
+                serde_json::from_str(text).is_ok_and(|parsed: Value| parsed == *other)
+            }
+            _ => held.is_number() && held.as_f64() == wanted.as_f64() && (held.is_f64() || wanted.is_f64()),
+        }
+    }
+    let nested = || {
+        let (outer, rest) = field.split_once('.')?;
+        Some(has_value(fields.get(outer)?.as_object()?, rest, wanted))
+    };
+    fields.get(field).map(|held| matches(held, wanted)).or_else(nested).unwrap_or(false)
 }

@@ -1,13 +1,14 @@
 //! The graph as nodes and edges.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use memlace_engine::space::{EdgeId, Node, Origin};
-use memlace_engine::time::Time;
+use memlace_engine::time::{self, Time};
 use memlace_engine::{Result, Space};
 use memlace_extract::text::fold;
 use memlace_extract::vocabulary::entity_type;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::memory_ids;
@@ -16,7 +17,7 @@ use crate::facts::memory_ids;
 const WEAK_CONFIDENCE: f32 = 0.3;
 
 /// Which part of the graph to show.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct GraphRequest {
@@ -26,18 +27,33 @@ pub struct GraphRequest {
     pub entity_name: Option<String>,
     /// Only facts with this predicate, and the entities that have one.
     pub relationship_type: Option<String>,
+    /// Only this entity, by name or id, and its neighbours.
+    pub around: Option<String>,
+    /// Also the weak `mentioned_with` edges.
+    pub mentions: bool,
+    /// The graph as it stood then.
+    #[serde(deserialize_with = "time::optional")]
+    pub as_of: Option<Time>,
     /// The most entities to show; the most mentioned come first.
     pub limit: usize,
 }
 
 impl Default for GraphRequest {
     fn default() -> Self {
-        Self { entity_type: None, entity_name: None, relationship_type: None, limit: 100 }
+        Self {
+            entity_type: None,
+            entity_name: None,
+            relationship_type: None,
+            around: None,
+            mentions: false,
+            as_of: None,
+            limit: 100,
+        }
     }
 }
 
 /// Entities, and the facts that hold of them now.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct KnowledgeGraph {
     /// The entities that match.
@@ -49,7 +65,7 @@ pub struct KnowledgeGraph {
 }
 
 /// A thing that memories speak of.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Entity {
     /// Opaque and lasting. It works wherever a name does.
@@ -79,7 +95,7 @@ impl Entity {
 }
 
 /// An edge of the graph, in the direction in which it was stated.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Link {
     /// The subject's name.
@@ -143,30 +159,49 @@ pub fn entity(space: &Space, name: &str) -> Result<Entity> {
 }
 
 /// The part of the graph that `request` asks for.
-pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> KnowledgeGraph {
-    let (graph, now) = (space.graph(), space.clock());
+pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> Result<KnowledgeGraph> {
+    let (graph, now) = (space.graph(), request.as_of.unwrap_or(space.clock()));
     let kind = request.entity_type.as_deref().map(entity_type);
     let part = request.entity_name.as_deref().map(fold);
     let predicate =
         request.relationship_type.as_ref().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_"));
     let edges_of = |node: Node| {
         graph.around(node).filter(|&(edge, _)| {
-            let is_wanted = predicate
-                .as_ref()
-                .map_or(!graph.edge(edge).is_weak(), |predicate| *predicate == graph.edge(edge).predicate);
+            let is_wanted =
+                predicate.as_ref().map_or(request.mentions || !graph.edge(edge).is_weak(), |predicate| {
+                    *predicate == graph.edge(edge).predicate
+                });
             is_wanted && confidence_at(space, edge, now).is_some()
         })
     };
+    let centre = request.around.as_ref().map(|name| space.find_entity(name)).transpose()?;
+    // The centre comes first, then those with a fact about it, then those only named with it.
+    let mut nearness: HashMap<Node, u8> = centre.map(|centre| (centre, 0)).into_iter().collect();
+    for (edge, far) in centre.into_iter().flat_map(edges_of) {
+        let rank = 1 + u8::from(graph.edge(edge).is_weak());
+        nearness.entry(far).and_modify(|known| *known = rank.min(*known)).or_insert(rank);
+    }
+    let was_known = |node: Node| {
+        let memories = &graph.entity(node).memories;
+        memories.is_empty()
+            || memories.iter().any(|&slot| is_said_by(space, slot, now))
+            || edges_of(node).next().is_some()
+    };
     let matches = graph.entities().filter(|(node, entity)| {
-        kind.as_ref().is_none_or(|kind| *kind == entity.kind)
-            && part.as_ref().is_none_or(|part| {
-                entity.aliases.iter().chain([&entity.name]).any(|name| fold(name).contains(part))
-            })
-            && (predicate.is_none() || edges_of(*node).next().is_some())
+        Some(*node) == centre
+            || (centre.is_none() || nearness.contains_key(node))
+                && (request.as_of.is_none() || was_known(*node))
+                && kind.as_ref().is_none_or(|kind| *kind == entity.kind)
+                && part.as_ref().is_none_or(|part| {
+                    entity.aliases.iter().chain([&entity.name]).any(|name| fold(name).contains(part))
+                })
+                && (predicate.is_none() || edges_of(*node).next().is_some())
     });
     let mut matches: Vec<_> = matches.collect();
     let total_nodes = matches.len();
-    matches.sort_by_key(|(_, entity)| (Reverse(entity.memories.len()), &entity.name, entity.id));
+    matches.sort_by_key(|(node, entity)| {
+        (nearness.get(node), Reverse(entity.memories.len()), &entity.name, entity.id)
+    });
     matches.truncate(request.limit);
 
     let shown: HashSet<_> = matches.iter().map(|(node, _)| *node).collect();
@@ -176,9 +211,9 @@ pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> KnowledgeGraph 
     let edges: BTreeSet<_> = edges.map(|(edge, _)| edge).collect();
     let mut edges: Vec<_> = edges.into_iter().map(|edge| Link::new(space, edge, now, None)).collect();
     edges.sort_by(|a, b| (&a.from, &a.predicate, &a.to).cmp(&(&b.from, &b.predicate, &b.to)));
-    KnowledgeGraph {
+    Ok(KnowledgeGraph {
         nodes: matches.into_iter().map(|(node, _)| Entity::new(space, node)).collect(),
         edges,
         total_nodes,
-    }
+    })
 }

@@ -3,17 +3,20 @@
 //! This is an internal crate of `memlace`, whose API is the stable one.
 
 mod context;
+mod duplicates;
 mod facts;
 mod filter;
 mod graph;
+pub mod observations;
 mod paths;
 pub mod rank;
 mod search;
 mod sparql;
 
 pub use context::{Context, ContextRequest, context};
+pub use duplicates::{DuplicateGroup, duplicates};
 pub use facts::{Event, Fact, FactsRequest, facts, periods_of, timeline};
 pub use graph::{Entity, GraphRequest, KnowledgeGraph, Link, entity, knowledge_graph};
 pub use paths::{Connections, find_connections};
 pub use search::{Explanation, Hit, Reranker, Search, search};
-pub use sparql::{Sparql, SparqlAnswer, sparql};
+pub use sparql::{CountingAllocator, Sparql, SparqlAnswer, sparql, while_wanted};

@@ -9,6 +9,7 @@ use std::collections::{BinaryHeap, HashMap};
 use memlace_engine::space::{EdgeId, EntityId, Node};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, Limits, Result, Space};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Link;
@@ -25,7 +26,7 @@ const DEFAULT_PATHS: usize = 5;
 const DEFAULT_NEIGHBOURS: usize = 20;
 
 /// Which paths to find.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Connections {

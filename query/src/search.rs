@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use memlace_engine::space::PassageId;
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, ErrorKind, Memory, Result, Space, Store, Weights};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::facts::memory_ids;
 use crate::filter::Filter;
@@ -22,7 +24,7 @@ const RERANKER_SHARE: f32 = 0.3;
 const TEMPERATURE: f32 = 4.0;
 
 /// What to search for.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Search {
@@ -38,6 +40,10 @@ pub struct Search {
     pub pattern: Option<String>,
     /// Only memories with any of these tags.
     pub tags: Vec<String>,
+    /// Only memories that this client stored.
+    pub written_by: Option<String>,
+    /// Only memories whose metadata has all of these fields and values.
+    pub metadata: Map<String, Value>,
     /// Only what was said at this time or later.
     #[serde(deserialize_with = "time::optional")]
     pub since: Option<Time>,
@@ -75,6 +81,8 @@ impl Search {
             entity_type: None,
             pattern: None,
             tags: Vec::new(),
+            written_by: None,
+            metadata: Map::new(),
             since: None,
             until: None,
             as_of: None,
@@ -94,7 +102,7 @@ impl<T: AsRef<str>> From<T> for Search {
 }
 
 /// One result.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Hit {
     /// The memory.
@@ -114,7 +122,7 @@ pub struct Hit {
 }
 
 /// How a score came about.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The factors' weights, which add up to 1.
@@ -227,7 +235,7 @@ fn best_of_each_text(
     factors: Vec<(PassageId, Weights)>,
     weights: Weights,
 ) -> impl Iterator<Item = (PassageId, Weights, f32)> {
-    let entry = |passage: PassageId| space.entry(space.passages()[passage as usize].slot);
+    let entry = |passage: PassageId| space.entry(space.slot_of_passage(passage));
     let score = |factors: Weights| {
         factors
             .to_array()
@@ -245,7 +253,7 @@ fn best_of_each_text(
 }
 
 fn hit(space: &Space, passage: PassageId, now: Time) -> Hit {
-    let slot = space.passages()[passage as usize].slot;
+    let slot = space.slot_of_passage(passage);
     let entry = space.entry(slot);
     Hit {
         memory: entry.memory.clone(),
@@ -264,7 +272,7 @@ fn explain(
     candidate: &Candidate,
     weights: Weights,
 ) -> Explanation {
-    let entry = space.entry(space.passages()[passage as usize].slot);
+    let entry = space.entry(space.slot_of_passage(passage));
     let terms =
         question.terms.iter().map(|(term, _)| term).filter(|term| space.keywords().count(term, passage) > 0);
     let entities = question.entities.iter().filter(|named| entry.entities().contains(&named.node));
@@ -285,11 +293,9 @@ fn steps(space: &Space, trail: &Trail) -> Vec<String> {
     let name = |node| graph.entity(node).name.as_str();
     let first = trail.start.map_or("its title", name);
     let start = match trail.hit {
-        Some(hit) => format!(
-            "memory {} mentions {}",
-            space.entry(space.passages()[hit as usize].slot).memory.id,
-            first
-        ),
+        Some(hit) => {
+            format!("memory {} mentions {}", space.entry(space.slot_of_passage(hit)).memory.id, first)
+        }
         None => format!("the question names {first}"),
     };
     let facts = trail.edges.iter().map(|&edge| {
@@ -300,7 +306,7 @@ fn steps(space: &Space, trail: &Trail) -> Vec<String> {
 
 /// A turn often makes sense only after the one before it.
 fn reranker_text(space: &Space, passage: PassageId) -> String {
-    let slot = space.passages()[passage as usize].slot;
+    let slot = space.slot_of_passage(passage);
     let [before, _] = space.turns_around(slot, 1);
     let own = space.entry(slot).text_with_headings(passage);
     let Some(turn) = before.first().map(|&turn| space.entry(turn).memory.content.as_str()) else {

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use memlace_engine::OpenStore;
 use memlace_extract::Downloads;
 
-use crate::{ExportFormat, Health, Reranker, Result};
+use crate::{ExportFormat, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Clone)]
@@ -51,16 +51,6 @@ impl Memlace {
     /// A namespace, by any non-empty name. It exists once it has a memory.
     pub fn namespace(&self, name: impl Into<String>) -> Namespace {
         Namespace { store: self.store.clone(), name: name.into(), reranker: None }
-    }
-
-    /// Checks the ledger, and compares both views with it.
-    pub fn check(&self) -> Result<Health> {
-        self.store.check()
-    }
-
-    /// Builds both views again from the ledger, with no model.
-    pub fn repair(&self) -> Result<()> {
-        self.store.rebuild_views()
     }
 }
 

@@ -1,14 +1,17 @@
 //! The library's API. Each operation is written once, in `operations`; this is its async form.
 
 pub mod blocking;
+mod definition;
 mod import;
 pub(crate) mod operations;
+pub(crate) mod store_operations;
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Error, ErrorKind, ExportFormat, Health, Reranker, Result};
+pub(crate) use self::definition::Access;
+use crate::{Error, ErrorKind, ExportFormat, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Debug, Clone)]
@@ -40,18 +43,6 @@ impl Memlace {
     /// A namespace, by any non-empty name. It exists once it has a memory.
     pub fn namespace(&self, name: impl Into<String>) -> Namespace {
         Namespace(self.0.namespace(name))
-    }
-
-    /// Checks the ledger, and compares both views with it.
-    pub async fn check(&self) -> Result<Health> {
-        let store = self.0.clone();
-        unblock(move || store.check()).await
-    }
-
-    /// Builds both views again from the ledger, with no model.
-    pub async fn repair(&self) -> Result<()> {
-        let store = self.0.clone();
-        unblock(move || store.repair()).await
     }
 }
 

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use memlace_engine::time;
+use serde_json::{Map, Value};
 
-use super::{hook, import, setup};
+use super::{hook, import, setup, token};
+use crate::mcp::Toolset;
 use crate::{Priority, Search, Time, Weights};
 
 /// Memory for AI agents, kept as a knowledge graph.
@@ -50,7 +52,7 @@ pub(super) enum Command {
     Find(SearchFlags),
     /// Print facts and passages for a prompt; without a query, a briefing
     #[command(group(ArgGroup::new("filters").multiple(true).requires("query").args([
-        "entities", "entity_type", "pattern", "tags", "since", "until", "as_of", "min_score", "weights", "rerank",
+        "entities", "entity_type", "pattern", "tags", "written_by", "metadata", "since", "until", "as_of", "min_score", "weights", "rerank",
     ])))]
     #[command(mut_arg("top_k", |flag| flag.hide(true)), mut_arg("explain", |flag| flag.hide(true)))]
     Context {
@@ -108,6 +110,15 @@ pub(super) enum Command {
     Edit(EditFlags),
     /// Delete memories, and the facts that only they support
     Forget(ForgetFlags),
+    /// Find memories that say the same in other words
+    Deduplicate {
+        /// The least cosine between two duplicates [default: 0.85]
+        #[arg(long, value_name = "S", value_parser = share)]
+        threshold: Option<f32>,
+        /// Fold each group into one memory, whose history keeps the other texts
+        #[arg(long)]
+        merge: bool,
+    },
     /// Read old memories again with the present model and names
     Reextract,
     /// Show or change the store's settings
@@ -115,6 +126,8 @@ pub(super) enum Command {
         #[command(subcommand)]
         change: Option<ConfigCommand>,
     },
+    /// List the namespaces
+    Namespaces,
     /// Count what the namespace holds
     Stats,
     /// Compare the views with the ledger; exit 1 on damage
@@ -123,12 +136,24 @@ pub(super) enum Command {
         #[arg(long)]
         repair: bool,
     },
-    /// Answer SPARQL over HTTP, at /sparql
+    /// Serve the explorer, REST, SPARQL and MCP over HTTP; --namespace pins it to one namespace
     Serve {
-        /// A loopback address and a port
+        /// An address and a port; any but loopback needs a token
         #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878", value_parser = listen_address)]
         listen: SocketAddr,
+        /// The MCP tools to offer
+        #[arg(long, default_value = "memlace")]
+        tools: Toolset,
     },
+    /// Serve MCP on standard input and output; --namespace pins it to one namespace
+    Mcp {
+        /// The tools to offer
+        #[arg(long, default_value = "memlace")]
+        tools: Toolset,
+    },
+    /// Make, list or revoke the tokens that `serve` asks for
+    #[command(subcommand)]
+    Token(token::Command),
     /// Register the MCP server with an agent
     Setup(setup::Flags),
     /// Answer an agent's hook with a briefing or with recalled memories
@@ -213,6 +238,12 @@ pub(super) struct SearchFlags {
     /// Only memories with this tag; if repeated, any of them
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
+    /// Only memories that this client stored
+    #[arg(long, value_name = "CLIENT")]
+    written_by: Option<String>,
+    /// Only memories whose metadata has this value; if repeated, all of them
+    #[arg(long, alias = "meta", value_name = "KEY=VALUE", value_parser = metadata)]
+    metadata: Vec<Map<String, Value>>,
     /// Only what was said then or later
     #[arg(long, value_name = "TIME", value_parser = time::parse)]
     since: Option<Time>,
@@ -241,6 +272,8 @@ impl From<SearchFlags> for Search {
         let mut search = Self::new(flags.query.unwrap_or_default());
         (search.entities, search.entity_type, search.pattern, search.tags) =
             (flags.entities, flags.entity_type, flags.pattern, flags.tags);
+        (search.written_by, search.metadata) =
+            (flags.written_by, flags.metadata.into_iter().flatten().collect());
         (search.since, search.until, search.as_of) = (flags.since, flags.until, flags.as_of);
         (search.top_k, search.min_score, search.weights) = (flags.top_k, flags.min_score, flags.weights);
         (search.rerank, search.explain) = (flags.rerank, flags.explain);
@@ -311,6 +344,12 @@ pub(super) struct Graph {
     /// Only facts with this predicate
     #[arg(long, value_name = "PREDICATE")]
     pub relationship_type: Option<String>,
+    /// Only this entity and its neighbours
+    #[arg(long, value_name = "ENTITY")]
+    pub around: Option<String>,
+    /// The graph as it stood then
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    pub as_of: Option<Time>,
     /// The most entities; the most mentioned come first
     #[arg(long, value_name = "N", default_value_t = 100)]
     pub limit: usize,
@@ -435,7 +474,7 @@ pub(super) struct EditFlags {
 }
 
 #[derive(Debug, Args)]
-#[group(required = true, multiple = false)]
+#[command(group(ArgGroup::new("which").required(true).multiple(true).args(["id", "tag", "entity", "written_by", "all"])))]
 pub(super) struct ForgetFlags {
     /// The memory with this id
     #[arg(long)]
@@ -446,8 +485,11 @@ pub(super) struct ForgetFlags {
     /// Every memory that mentions this entity, or that it said
     #[arg(long, value_name = "NAME")]
     pub entity: Option<String>,
+    /// Every memory that this client stored
+    #[arg(long, value_name = "CLIENT")]
+    pub written_by: Option<String>,
     /// The whole namespace, with its corrections
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["id", "tag", "entity", "written_by"])]
     pub all: bool,
 }
 
@@ -492,6 +534,17 @@ fn free_text(text: &str) -> Result<String, String> {
         return Err("there is no such option; if it is your text, put `--` before it".to_owned());
     }
     Ok(text.to_owned())
+}
+
+/// One field as text, or any number of them as a JSON object.
+fn metadata(text: &str) -> Result<Map<String, Value>, String> {
+    match text.split_once('=') {
+        _ if text.trim_start().starts_with('{') => {
+            serde_json::from_str(text).map_err(|error| format!("it is not a JSON object ({error})"))
+        }
+        Some((key, value)) if !key.is_empty() => Ok(Map::from_iter([(key.to_owned(), value.into())])),
+        _ => Err("write KEY=VALUE, or a JSON object".to_owned()),
+    }
 }
 
 fn namespace(name: &str) -> crate::Result<String> {

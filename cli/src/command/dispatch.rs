@@ -11,7 +11,10 @@ use super::arguments::{self, Command, ConfigCommand, EntityCommand, FactCommand,
 use super::terminal::{Terminal, progress};
 use super::{Session, files, render};
 use crate::api::operations::Operation;
+use crate::api::store_operations::StoreOperation;
+use crate::mcp;
 use crate::owner::client::{owner_binary, owner_command};
+use crate::owner::http;
 use crate::owner::protocol::Call;
 use crate::{
     Connections, ContextRequest, Edit, EntityChange, Error, ErrorKind, FactChange, FactsRequest, Forget,
@@ -22,7 +25,7 @@ type Render<T> = fn(&mut Terminal, &T) -> std::io::Result<()>;
 
 impl Session {
     /// Makes a call and prints its reply. In JSON the reply goes under `field`, if there is one.
-    fn show<T: Serialize + DeserializeOwned>(
+    pub(super) fn show<T: Serialize + DeserializeOwned>(
         &mut self,
         call: impl Into<Call>,
         field: Option<&str>,
@@ -88,16 +91,27 @@ impl Session {
             }
             Command::Edit(flags) => self.show(edit(flags), None, render::memory),
             Command::Forget(flags) => {
-                let which = flags
-                    .id
-                    .map(Forget::Id)
-                    .or(flags.tag.map(Forget::Tag))
-                    .or(flags.entity.map(Forget::Entity))
-                    .unwrap_or(Forget::All);
+                let mut which = Forget::default();
+                (which.id, which.tag, which.entity) = (flags.id, flags.tag, flags.entity);
+                (which.written_by, which.all) = (flags.written_by, flags.all);
                 self.show(Operation::Forget { which }, Some("deleted"), |out, count| {
                     render::count(out, "Forgot", *count)
                 })
             }
+            Command::Deduplicate { threshold, merge } => self.show::<Vec<_>>(
+                Operation::deduplicate(threshold, merge),
+                Some("groups"),
+                |out, groups| render::duplicates(out, groups),
+            ),
+            Command::Namespaces => {
+                self.show::<Vec<_>>(StoreOperation::Namespaces {}, Some("namespaces"), |out, found| {
+                    render::namespaces(out, found)
+                })
+            }
+            Command::Mcp { tools } => {
+                mcp::over_stdio(self.client.store(), &self.namespace, self.is_namespace_forced, tools)
+            }
+            Command::Token(command) => self.token(command),
             Command::Reextract => self.reextract(),
             Command::Config { change } => {
                 self.show(change.map_or(Operation::Config {}, setting), None, render::fields)
@@ -106,10 +120,15 @@ impl Session {
                 render::fields(out, &serde_json::json!(stats))
             }),
             Command::Check { repair } => self.check(repair),
-            Command::Serve { listen } => {
+            Command::Serve { listen, tools } => {
+                let options = http::Options {
+                    listen,
+                    tools,
+                    namespace: self.namespace.clone(),
+                    is_pinned: self.is_namespace_forced,
+                };
                 let mut owner = owner_command(&owner_binary()?);
-                let error =
-                    owner.arg(self.client.store()).arg(listen.to_string()).arg(&self.namespace).exec();
+                let error = owner.arg(self.client.store()).arg(serde_json::json!(options).to_string()).exec();
                 Err(Error::new(
                     ErrorKind::Storage,
                     format!("memlace-owner could not start: {error}. Install memlace again"),
@@ -175,7 +194,10 @@ impl Session {
     }
 
     fn check(&mut self, repair: bool) -> Result<()> {
-        let health: Health = self.client.call(&self.namespace, Call::Check { repair })?;
+        if repair {
+            self.client.call::<()>(&self.namespace, StoreOperation::Repair {})?;
+        }
+        let health: Health = self.client.call(&self.namespace, StoreOperation::Check {})?;
         self.out.reply(&health, None, render::health)?;
         let remedy = if repair {
             "the ledger itself is at fault, so put back a copy of it"
@@ -210,6 +232,7 @@ fn graph(flags: arguments::Graph) -> Operation {
     let mut request = GraphRequest::default();
     (request.entity_type, request.entity_name) = (flags.entity_type, flags.entity_name);
     (request.relationship_type, request.limit) = (flags.relationship_type, flags.limit);
+    (request.around, request.as_of) = (flags.around, flags.as_of);
     Operation::KnowledgeGraph { request }
 }
 

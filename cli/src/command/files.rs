@@ -11,7 +11,7 @@ use memlace_engine::Limits;
 use super::terminal::{self, progress};
 use super::{Session, arguments, render};
 use crate::owner::protocol::Call;
-use crate::{Error, ErrorKind, ExportFormat, Result};
+use crate::{Error, ErrorKind, Result};
 
 pub(super) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("cannot read {}: {cause}; check the path", path.display()))
@@ -62,15 +62,8 @@ pub(super) fn read_text(path: &Path, limits: &Limits) -> Result<String> {
 impl Session {
     pub(super) fn export(&mut self, flags: arguments::Export) -> Result<()> {
         let by_extension = || flags.out.as_ref()?.extension()?.to_str()?.parse().ok();
-        let format = match flags.format.or_else(by_extension).unwrap_or_default() {
-            ExportFormat::Jsonl if flags.include_history => ExportFormat::JsonlWithHistory,
-            _ if flags.include_history => {
-                return Err(Error::invalid(
-                    "only jsonl holds history; leave out --include-history or --format",
-                ));
-            }
-            format => format,
-        };
+        let format =
+            flags.format.or_else(by_extension).unwrap_or_default().with_history(flags.include_history)?;
         let Some(path) = flags.out.filter(|path| path != Path::new("-")) else {
             return self.client.stream(&self.namespace, Call::Export(format), &mut self.out).map(drop);
         };

@@ -10,6 +10,7 @@ mod import;
 mod render;
 mod setup;
 mod terminal;
+mod token;
 
 use std::ffi::OsString;
 use std::io::Write;

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::terminal::{ACCENT, FAINT, PLAIN, STRONG, Terminal, WARNING, harmless};
 use crate::{
-    Added, Context, Entity, Event, Explanation, Extraction, Fact, Health, Hit, Imported, KnowledgeGraph,
-    Link, Memory, SparqlAnswer, Status, Time, Version, Weights,
+    Added, Context, DuplicateGroup, Entity, Event, Explanation, Extraction, Fact, Health, Hit, Imported,
+    KnowledgeGraph, Link, Memory, NamespaceSummary, SparqlAnswer, Status, Time, Version, Weights,
 };
 
 /// The characters of a memory that a list shows.
@@ -316,6 +316,30 @@ pub(super) fn memories(out: &mut Terminal, memories: &[Memory]) -> Result<()> {
             .iter()
             .map(|memory| vec![day(memory.created_at), memory.id.clone(), preview(&memory.content)]),
     )
+}
+
+pub(super) fn duplicates(out: &mut Terminal, groups: &[DuplicateGroup]) -> Result<()> {
+    if groups.is_empty() {
+        return say(out, "No duplicates found.");
+    }
+    for group in groups {
+        out.line(0, &[(FAINT, &group.kept.id), (STRONG, &preview(&group.kept.content))])?;
+        group
+            .duplicates
+            .iter()
+            .try_for_each(|twin| out.line(2, &[(FAINT, &twin.id), (PLAIN, &preview(&twin.content))]))?;
+    }
+    Ok(())
+}
+
+pub(super) fn namespaces(out: &mut Terminal, namespaces: &[NamespaceSummary]) -> Result<()> {
+    if namespaces.is_empty() {
+        return say(out, "No memories stored.");
+    }
+    let row = |namespace: &NamespaceSummary| {
+        vec![namespace.name.clone(), counted(namespace.memories, "memory", "memories")]
+    };
+    out.table(0, &[STRONG, PLAIN], namespaces.iter().map(row))
 }
 
 pub(super) fn versions(out: &mut Terminal, versions: &[Version]) -> Result<()> {

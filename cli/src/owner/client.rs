@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use memlace_engine::{Limits, Store};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
+use tokio_util::sync::CancellationToken;
 
 use super::address::{Address, file_error};
 use super::protocol::{Build, Call, Greeting, Reply, Request, receive, send};
@@ -17,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long an owner may take to come up, or to finish its work and close.
-const PATIENCE: Duration = Duration::from_secs(300);
+pub(super) const PATIENCE: Duration = Duration::from_secs(300);
 
 pub(super) struct Connection {
     stream: BufReader<UnixStream>,
@@ -41,6 +42,8 @@ impl Connection {
 pub(crate) struct Client {
     address: Address,
     connection: Option<Connection>,
+    /// Once this is cancelled, a long query is given up.
+    pub departure: CancellationToken,
 }
 
 /// The owner's binary lies beside the command's.
@@ -70,7 +73,7 @@ pub(crate) fn owner_command(binary: &Path) -> Command {
 
 impl Client {
     pub fn new(store: &Path) -> Result<Self> {
-        Ok(Self { address: Address::of(store)?, connection: None })
+        Ok(Self { address: Address::of(store)?, connection: None, departure: CancellationToken::new() })
     }
 
     pub fn store(&self) -> &Path {
@@ -108,7 +111,7 @@ impl Client {
     fn exchange(&mut self, request: &Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
         let mut line = Vec::new();
         send(&mut line, request).map_err(Error::output)?;
-        let (started, log) = (Instant::now(), self.address.log());
+        let (started, log, departure) = (Instant::now(), self.address.log(), self.departure.clone());
         let stream = loop {
             let Connection { stream, greeting } = self.connection()?;
             greeting.limits.check_request(line.len())?;
@@ -128,6 +131,10 @@ impl Client {
                     let mut bytes = vec![0; count];
                     stream.read_exact(&mut bytes).map_err(|error| lost(error, &log))?;
                     out.write_all(&bytes).map_err(Error::output)?;
+                }
+                Reply::Accepted if departure.is_cancelled() => {
+                    self.connection = None;
+                    return Err(Error::new(ErrorKind::Output, "the call was cancelled; make it again"));
                 }
                 Reply::Accepted => {}
             }
@@ -228,7 +235,7 @@ fn lost(cause: io::Error, log: &Path) -> Error {
     Error::new(ErrorKind::Storage, problem)
 }
 
-pub(super) fn mismatch(cause: serde_json::Error) -> Error {
+pub(crate) fn mismatch(cause: serde_json::Error) -> Error {
     Error::new(
         ErrorKind::Incompatible,
         format!(

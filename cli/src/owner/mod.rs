@@ -4,8 +4,9 @@
 //! on demand, and it stays until it has been idle for a while. `serve` is the same with HTTP on.
 
 mod address;
+mod calls;
 pub(crate) mod client;
-mod http;
+pub(crate) mod http;
 mod lifetime;
 pub(crate) mod protocol;
 mod socket;
@@ -13,7 +14,6 @@ mod socket;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
-use std::net::SocketAddr;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -31,13 +31,13 @@ use crate::{Error, ErrorKind, Result};
 /// How often the owner looks whether it should leave.
 const TICK: Duration = Duration::from_millis(500);
 
-/// `memlace-owner STORE` runs on demand, and `memlace-owner STORE ADDRESS NAMESPACE` serves HTTP.
+/// `memlace-owner STORE` runs on demand, and `memlace-owner STORE OPTIONS` serves HTTP.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     let result = match arguments.as_slice() {
         [store] if Path::new(store).is_absolute() => on_demand(store.as_ref()),
-        [store, listen, namespace] if let Some(Ok(listen)) = listen.to_str().map(str::parse) => {
-            serve(store.as_ref(), listen, namespace.to_string_lossy().into_owned())
+        [store, options] if let Some(Ok(options)) = options.to_str().map(serde_json::from_str) => {
+            serve(store.as_ref(), options)
         }
         _ => Err(Error::invalid("memlace starts this program by itself; run `memlace --help`")),
     };
@@ -53,7 +53,7 @@ fn on_demand(store: &Path) -> Result<()> {
     owner?.run(None)
 }
 
-fn serve(store: &Path, listen: SocketAddr, namespace: String) -> Result<()> {
+fn serve(store: &Path, options: http::Options) -> Result<()> {
     let address = Address::of(store)?;
     let turn = address.start_turn()?;
     let is_replaceable = |other: &Greeting| match other.is_server {
@@ -64,10 +64,9 @@ fn serve(store: &Path, listen: SocketAddr, namespace: String) -> Result<()> {
         false => Ok(()),
     };
     client::wait_until_gone(&address, is_replaceable)?;
-    let listener = http::listen(listen)?;
     let owner = Owner::start(address, true)?;
     drop(turn);
-    owner.run(Some((listener, namespace)))
+    owner.run(Some(options))
 }
 
 /// What the owner's threads share.
@@ -87,14 +86,16 @@ impl Owner {
     fn start(address: Address, is_server: bool) -> Result<Self> {
         let presence = address.presence()?;
         // A command downloads a missing model itself, on its own terminal and with its own settings.
-        let store = Memlace::open_with(&address.store, Downloads::Report)?;
+        // A server has both, and callers that cannot.
+        let downloads = if is_server { Downloads::Fetch } else { Downloads::Report };
+        let store = Memlace::open_with(&address.store, downloads)?;
         let build = Build::of(&client::owner_binary()?);
         let shared = Arc::new(Shared { address, build, is_server, lifetime: Lifetime::new(store) });
         socket::listen(&shared)?;
         Ok(Self { shared, _presence: presence })
     }
 
-    fn run(self, http: Option<(std::net::TcpListener, String)>) -> Result<()> {
+    fn run(self, http: Option<http::Options>) -> Result<()> {
         let failed = |error: io::Error| {
             Error::new(
                 ErrorKind::Storage,
@@ -102,7 +103,7 @@ impl Owner {
             )
         };
         let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
+            .worker_threads(if http.is_some() { 2 } else { 1 })
             .enable_all()
             .build()
             .map_err(failed)?;
@@ -111,10 +112,11 @@ impl Owner {
             let (mut signals, shared) = (signal(kind).map_err(failed)?, self.shared.clone());
             runtime.spawn(async move { signals.recv().await.map(|()| shared.lifetime.end()) });
         }
-        if let Some((listener, namespace)) = http {
-            runtime.spawn(http::serve(listener, self.shared.clone(), namespace).map_err(failed)?);
-        }
         let Shared { address, is_server, lifetime, .. } = &*self.shared;
+        let store = lifetime.begin().map(|work| work.clone());
+        let server =
+            http.zip(store).map(|(options, store)| http::Server::start(store, &address.store, options));
+        let server = server.transpose().inspect_err(|_| lifetime.end());
         while let Some((store, idle)) = lifetime.wait(TICK) {
             let config = store.store.config();
             if !store.store.is_in_place() || (!is_server && idle.as_secs() >= config.idle_seconds as u64) {
@@ -124,13 +126,17 @@ impl Owner {
                 Address::of(&address.store).and_then(|_| socket::listen(&self.shared))?;
             }
         }
+        let outcome =
+            server.map(|server| server.into_iter().for_each(|server| runtime.block_on(server.close())));
         let store = lifetime.take();
         // A store that was deleted may have a new owner at the same address by now.
         if store.as_ref().is_some_and(|store| store.store.is_in_place()) || !address.store.exists() {
             let _ = std::fs::remove_file(address.socket());
         }
-        drop((store, context));
-        runtime.shutdown_background();
-        Ok(())
+        drop(context);
+        // A write whose HTTP client has left is still finished.
+        runtime.shutdown_timeout(client::PATIENCE);
+        drop(store);
+        outcome
     }
 }

@@ -9,7 +9,9 @@ use memlace_engine::import::Line;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::api::Access;
 use crate::api::operations::Operation;
+use crate::api::store_operations::StoreOperation;
 use crate::{Error, ExportFormat, ImportOptions};
 
 /// Orders builds: by version, then by when the owner's binary was made.
@@ -54,15 +56,30 @@ pub(crate) enum Call {
     Reextract {
         after: i64,
     },
-    Check {
-        repair: bool,
-    },
+    Store(StoreOperation),
     /// The caller has downloaded a model into its own cache.
     Locate {
         model: String,
         folder: PathBuf,
     },
     Stop,
+}
+
+impl Call {
+    pub fn access(&self) -> Access {
+        match self {
+            Self::Operation(operation) => operation.access(),
+            Self::Store(operation) => operation.access(),
+            Self::Export(_) => Access::Reads,
+            Self::Import { .. } | Self::Reextract { .. } | Self::Locate { .. } | Self::Stop => Access::Writes,
+        }
+    }
+}
+
+impl From<StoreOperation> for Call {
+    fn from(operation: StoreOperation) -> Self {
+        Self::Store(operation)
+    }
 }
 
 impl From<Operation> for Call {
@@ -73,7 +90,8 @@ impl From<Operation> for Call {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Reply {
-    /// The work has begun. A request that ends without this can safely be sent again.
+    /// The work has begun. A request that ends without this can safely be sent again. It is
+    /// repeated during long work, which is how the owner learns that a caller has left.
     Accepted,
     /// This many bytes of an export follow the line.
     Bytes(usize),

@@ -1,22 +1,21 @@
 //! The owner's side of the socket: a thread for each command.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use memlace_query::while_wanted;
 
 use super::Shared;
 use super::address::file_error;
+use super::calls::answer;
 use super::client::mismatch;
 use super::lifetime::Work;
 use super::protocol::{Call, Greeting, Reply, Request, read_line, send};
+use crate::Result;
 use crate::blocking::Memlace;
-use crate::{Error, Result};
 
-const EXPORT_BUFFER: usize = 64 << 10;
 /// A command that reads nothing for this long is given up, so that it cannot keep the owner alive.
 const STALLED: Duration = Duration::from_secs(240);
 
@@ -31,7 +30,9 @@ pub(super) fn listen(shared: &Arc<Shared>) -> Result<()> {
             let shared = shared.clone();
             // A command that cannot be served sees its connection close, and tries again.
             if stream
-                .and_then(|stream| std::thread::Builder::new().spawn(move || converse(&shared, &stream)))
+                .and_then(|stream| {
+                    std::thread::Builder::new().spawn(move || converse(&shared, &Arc::new(stream)))
+                })
                 .is_err()
             {
                 std::thread::sleep(Duration::from_millis(50));
@@ -57,8 +58,9 @@ impl Shared {
     }
 }
 
-fn converse(shared: &Shared, stream: &UnixStream) -> io::Result<()> {
+fn converse(shared: &Shared, shared_stream: &Arc<UnixStream>) -> io::Result<()> {
     let Some(limits) = shared.begin().map(|work| work.store.config().limits.clone()) else { return Ok(()) };
+    let stream = &**shared_stream;
     stream.set_write_timeout(Some(STALLED))?;
     send(
         stream,
@@ -70,7 +72,7 @@ fn converse(shared: &Shared, stream: &UnixStream) -> io::Result<()> {
         if line.last() != Some(&b'\n') {
             input.skip_until(b'\n')?;
         }
-        let request = match limits
+        let request: Request = match limits
             .check_request(line.len())
             .and_then(|()| serde_json::from_slice(&line).map_err(mismatch))
         {
@@ -82,43 +84,15 @@ fn converse(shared: &Shared, stream: &UnixStream) -> io::Result<()> {
         };
         let Some(work) = shared.begin() else { return Ok(()) };
         send(stream, &Reply::Accepted)?;
-        send(stream, &answer(shared, &work, request, stream).map_or_else(Reply::Failed, Reply::Done))?;
-    }
-}
-
-fn answer(
-    shared: &Shared,
-    memlace: &Memlace,
-    Request { namespace, call }: Request,
-    stream: &UnixStream,
-) -> Result<Box<RawValue>> {
-    fn json(reply: impl Serialize) -> Result<Box<RawValue>> {
-        to_raw_value(&reply).map_err(Error::output)
-    }
-    let store = &memlace.store;
-    if !matches!(call, Call::Stop) {
-        store.restore_deleted_views()?;
-    }
-    match call {
-        Call::Operation(operation) => operation.run(&memlace.namespace(namespace)),
-        Call::Import { lines, options } => json(store.import(&namespace, &lines, options)?),
-        Call::Export(format) => json(store.export(
-            &namespace,
-            format,
-            &mut BufWriter::with_capacity(EXPORT_BUFFER, Framed(stream)),
-        )?),
-        Call::Reextract { after } => json(store.reextract(&namespace, after)?),
-        Call::Check { repair } => {
-            repair.then(|| memlace.repair()).transpose().and_then(|_| json(memlace.check()?))
-        }
-        Call::Locate { model, folder } => {
-            store.models().locate(&model, &folder);
-            json(true)
-        }
-        Call::Stop => {
+        if matches!(request.call, Call::Stop) {
             shared.lifetime.end();
-            json(true)
         }
+        let caller = shared_stream.clone();
+        let reply = while_wanted(
+            move || send(&*caller, &Reply::Accepted).is_ok(),
+            || answer(&work, request, &mut Framed(stream)),
+        );
+        send(stream, &reply.map_or_else(Reply::Failed, Reply::Done))?;
     }
 }
 

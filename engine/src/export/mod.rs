@@ -63,6 +63,26 @@ impl ExportFormat {
     ];
 
     #[doc(hidden)]
+    pub fn media_type(self) -> &'static str {
+        match self {
+            _ if let Some(syntax) = self.rdf() => syntax.media_type(),
+            Self::GraphMl => "application/graphml+xml",
+            Self::Dot => "text/vnd.graphviz; charset=utf-8",
+            Self::NodesCsv | Self::EdgesCsv => "text/csv; charset=utf-8",
+            _ => "application/x-ndjson",
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn with_history(self, is_wanted: bool) -> Result<Self> {
+        match self {
+            _ if !is_wanted => Ok(self),
+            Self::Jsonl | Self::JsonlWithHistory => Ok(Self::JsonlWithHistory),
+            _ => Err(Error::invalid("only jsonl holds history; leave out the history or the format")),
+        }
+    }
+
+    #[doc(hidden)]
     pub fn rdf(self) -> Option<RdfFormat> {
         match self {
             Self::Turtle => Some(RdfFormat::Turtle),

@@ -69,17 +69,24 @@ pub(crate) trait Ledger: Send + Sync {
 pub(crate) trait Reader {
     /// One of the store's own values, such as its epoch.
     fn meta(&self, name: &str) -> Result<Option<String>>;
+    /// The values whose names start with `prefix`, with those names.
+    fn metas(&self, prefix: &str) -> Result<Vec<(String, String)>>;
     /// The last change to a namespace.
     fn position(&self, namespace: &str) -> Result<Sequence>;
     /// The changes after `after`, in order, in one namespace or in all.
     fn changes(&self, namespace: Option<&str>, after: Sequence, limit: usize) -> Result<Vec<Change>>;
     /// Every namespace that has had a change.
     fn namespaces(&self) -> Result<Vec<String>>;
+    /// Every namespace that holds a memory or a correction, with how many memories, expired or not.
+    fn census(&self) -> Result<Vec<(String, usize)>>;
+    /// The namespace and key of each memory that has expired by `now`.
+    fn expired(&self, now: Time) -> Result<Vec<(String, Key)>>;
     fn row(&self, key: Key) -> Result<Option<Row>>;
     /// A namespace's rows after `after`, in the order of their keys.
     fn rows(&self, namespace: &str, after: Key, limit: usize) -> Result<Vec<Row>>;
     fn find(&self, namespace: &str, id: &str) -> Result<Option<Row>>;
-    fn is_id_taken(&self, id: &str) -> Result<bool>;
+    /// The namespaces in which a memory has this id.
+    fn holders_of(&self, id: &str) -> Result<Vec<String>>;
     fn with_fingerprint(&self, namespace: &str, fingerprint: &[u8]) -> Result<Vec<Row>>;
     fn vectors(&self, key: Key) -> Result<Option<Vectors>>;
     /// A memory's earlier versions, each with the time it was replaced.
@@ -91,6 +98,7 @@ pub(crate) trait Reader {
 
 pub(crate) trait Writer: Reader {
     fn set_meta(&mut self, name: &str, value: &str) -> Result<()>;
+    fn remove_meta(&mut self, name: &str) -> Result<()>;
     /// Adds an entry with no memory to the change list.
     fn note_change(&mut self, namespace: &str) -> Result<Sequence>;
     fn insert(&mut self, memory: &Memory, fingerprint: Option<&[u8]>, derived: &Derived) -> Result<Key>;

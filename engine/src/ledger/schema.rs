@@ -31,6 +31,8 @@ const MIGRATIONS: [&str; 1] = ["
     ) STRICT;
     CREATE INDEX memories_by_namespace ON memories (namespace, key);
     CREATE INDEX memories_by_fingerprint ON memories (namespace, fingerprint) WHERE fingerprint IS NOT NULL;
+    CREATE INDEX memories_by_expiry ON memories (memory ->> 'expires_at', namespace)
+        WHERE memory ->> 'expires_at' > '';
     CREATE TABLE versions (
         key INTEGER NOT NULL,
         version INTEGER NOT NULL,

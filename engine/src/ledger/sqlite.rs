@@ -142,6 +142,11 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         self.first("SELECT value FROM meta WHERE name = ?", [name])
     }
 
+    fn metas(&self, prefix: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT name, value FROM meta WHERE name >= ?1 AND name < ?1 || char(1114111)";
+        self.all(sql, [prefix], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     fn position(&self, namespace: &str) -> Result<Sequence> {
         Ok(self.first("SELECT max(sequence) FROM changes WHERE namespace = ?", [namespace])?.unwrap_or(0))
     }
@@ -172,6 +177,25 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         )
     }
 
+    fn census(&self) -> Result<Vec<(String, usize)>> {
+        let sql = "SELECT namespace, max(held) FROM (
+            SELECT namespace, count(*) AS held FROM memories GROUP BY namespace
+            UNION ALL SELECT DISTINCT namespace, 0 FROM corrections
+        ) GROUP BY namespace ORDER BY namespace";
+        self.all(sql, [], |row| Ok((row.get(0)?, row.get::<_, i64>(1)? as usize)))
+    }
+
+    fn expired(&self, now: Time) -> Result<Vec<(String, Key)>> {
+        let sql =
+            "SELECT namespace, key, memory ->> 'expires_at' FROM memories WHERE memory ->> 'expires_at' > ''";
+        let mortal = self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?, time(row, 2)?)))?;
+        Ok(mortal
+            .into_iter()
+            .filter(|(.., expiry)| *expiry <= now)
+            .map(|(name, key, _)| (name, key))
+            .collect())
+    }
+
     fn row(&self, key: Key) -> Result<Option<Row>> {
         Ok(self.rows_where("key = ?", [key])?.pop())
     }
@@ -187,8 +211,8 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         Ok(self.rows_where("id = ? AND namespace = ?", [id, namespace])?.pop())
     }
 
-    fn is_id_taken(&self, id: &str) -> Result<bool> {
-        Ok(self.first::<Key>("SELECT key FROM memories WHERE id = ? LIMIT 1", [id])?.is_some())
+    fn holders_of(&self, id: &str) -> Result<Vec<String>> {
+        self.all("SELECT namespace FROM memories WHERE id = ? ORDER BY namespace", [id], |row| row.get(0))
     }
 
     fn with_fingerprint(&self, namespace: &str, fingerprint: &[u8]) -> Result<Vec<Row>> {
@@ -206,7 +230,7 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
 
     fn versions(&self, key: Key) -> Result<Vec<(Memory, Time)>> {
         self.all("SELECT memory, replaced_at FROM versions WHERE key = ? ORDER BY version", [key], |row| {
-            Ok((json(row, 0)?, row.get::<_, String>(1)?.parse().map_err(|error| unreadable(1, error))?))
+            Ok((json(row, 0)?, time(row, 1)?))
         })
     }
 
@@ -224,6 +248,10 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
 impl Writer for Transaction<MutexGuard<'_, Connection>> {
     fn set_meta(&mut self, name: &str, value: &str) -> Result<()> {
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
+    }
+
+    fn remove_meta(&mut self, name: &str) -> Result<()> {
+        self.run("DELETE FROM meta WHERE name = ?", [name])
     }
 
     fn note_change(&mut self, namespace: &str) -> Result<Sequence> {
@@ -310,6 +338,10 @@ fn blob(values: &[f32]) -> Vec<u8> {
 
 fn json<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
     serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| unreadable(column, error))
+}
+
+fn time(row: &rusqlite::Row, column: usize) -> rusqlite::Result<Time> {
+    row.get::<_, String>(column)?.parse().map_err(|error| unreadable(column, error))
 }
 
 fn unreadable(column: usize, error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {

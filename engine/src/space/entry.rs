@@ -64,6 +64,11 @@ impl Entry {
         &self.links.edges
     }
 
+    /// The names, dates and relations that were read out of it.
+    pub fn analysis(&self) -> &Analysis {
+        &self.analysis
+    }
+
     /// The words of one of its passages.
     pub fn text_of(&self, passage: PassageId) -> &str {
         let chunk = self.analysis.chunks.get((passage - self.passages.start) as usize);

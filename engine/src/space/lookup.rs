@@ -10,6 +10,7 @@ use memlace_extract::vocabulary::{PLACE, USER};
 use super::names::{form_key, place_key, plain_key};
 use super::phrases::Strength;
 use super::{EntityId, Node, Space};
+use crate::ledger::Row;
 use crate::{Error, Result};
 
 const SUGGESTIONS: usize = 3;
@@ -42,6 +43,16 @@ impl Space {
     /// The entity that "I" means when a memory has no speaker.
     pub fn user(&self) -> Option<Node> {
         self.node_of_key(USER)
+    }
+
+    /// Whether a row mentions an entity, or was said by it. An expired row is not linked to the
+    /// graph, so its names are looked up.
+    pub(crate) fn speaks_of(&self, row: &Row, node: Node) -> bool {
+        if let Some(slot) = self.slot_of_key(row.key) {
+            return self.entry(slot).entities().contains(&node);
+        }
+        let mut names = row.analysis.mentions.iter().map(|mention| &mention.name).chain(&row.memory.speaker);
+        names.any(|name| self.candidates(name) == BTreeSet::from([node]))
     }
 
     /// Whether a user stated that the entity exists.
@@ -90,7 +101,7 @@ impl Space {
     }
 
     /// The entity that is written exactly so, up to its key.
-    pub(crate) fn bearer_of_name(&self, name: &str) -> Option<Node> {
+    pub fn bearer_of_name(&self, name: &str) -> Option<Node> {
         let key = name_key(name);
         self.node_of_key(&key).or_else(|| self.node_of_key(&place_key(&key)))
     }

@@ -262,6 +262,11 @@ impl Space {
         &self.passages
     }
 
+    /// The slot of the memory that a passage is part of.
+    pub fn slot_of_passage(&self, passage: PassageId) -> Slot {
+        self.passages[passage as usize].slot
+    }
+
     /// The keyword index of the live passages.
     pub fn keywords(&self) -> &Keywords {
         &self.keywords

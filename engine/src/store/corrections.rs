@@ -12,7 +12,7 @@ use super::lifecycle::unknown_memory;
 use crate::config::node_type;
 use crate::correction::{Claim, Correction, Named};
 use crate::memory::check_label;
-use crate::space::{EntityId, Node, form_key};
+use crate::space::{EntityId, Node, Origin, form_key};
 use crate::time::{self, Time};
 use crate::{EntityChange, Error, FactChange, Result, Space};
 
@@ -44,6 +44,17 @@ impl Store {
     pub fn assert_fact(&self, namespace: &str, fact: &FactChange) -> Result<Claim> {
         self.correct(namespace, |space| {
             claim(space, fact, true).map(|claim| (claim.clone(), Correction::Assert(claim)))
+        })
+    }
+
+    /// Whether a fact holds now on a user's word.
+    pub fn is_asserted(&self, namespace: &str, fact: &FactChange) -> Result<bool> {
+        self.with_space(namespace, |space| {
+            let edge = space.edge_of(&claim(space, fact, true)?);
+            let period = edge.and_then(|edge| space.graph().edge(edge).holding_at(space.clock()));
+            Ok(period.is_some_and(|period| {
+                period.supports.iter().any(|origin| matches!(origin, Origin::Assertion(_)))
+            }))
         })
     }
 

@@ -1,6 +1,7 @@
 //! Counting what a store holds, and comparing its views with its ledger.
 
 use memlace_extract::DEFAULT_EMBEDDER;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{DIMENSION, LEDGER, Store, VIEWS, file_identity};
@@ -9,7 +10,7 @@ use crate::ledger::FORMAT_VERSION;
 use crate::views::Views;
 
 /// What a namespace holds.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stats {
     /// Its name.

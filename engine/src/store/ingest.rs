@@ -1,6 +1,7 @@
 //! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
 
 use memlace_extract::Document;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -17,7 +18,7 @@ const ID_PREFIX: &str = "m_";
 const ID_DIGITS: usize = 12;
 
 /// The result of storing a memory.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Added {
     /// Its id.
@@ -52,18 +53,38 @@ enum Action {
 impl Store {
     /// Stores one memory, or counts it as said again.
     pub fn add(&self, namespace: &str, memory: NewMemory) -> Result<Added> {
+        let added = self.add_drafts(&[self.draft(namespace, memory)?])?.pop();
+        added.ok_or_else(|| Error::new(ErrorKind::Storage, "the memory was not stored; try again"))
+    }
+
+    /// Stores all the memories or, if any is at fault, none.
+    pub fn add_batch(&self, namespace: &str, memories: Vec<NewMemory>) -> Result<Vec<Added>> {
+        let drafts = (1..).zip(memories).map(|(number, memory)| {
+            self.draft(namespace, memory).map_err(|error| error.at(format_args!("memory {number}")))
+        });
+        self.add_drafts(&drafts.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn draft(&self, namespace: &str, memory: NewMemory) -> Result<Draft> {
         check_namespace(namespace)?;
         let memory = memory.into_memory(namespace, &self.config().limits)?;
         for id in &memory.supersedes {
             self.ledger.read()?.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
         }
-        let id = memory.id.clone();
-        match self.ingest(&[Draft { memory, history: Vec::new() }], Conflict::Skip)?.pop() {
-            Some(Outcome::Stored(added)) => Ok(added),
-            _ => Err(Error::invalid(format!(
-                "a memory with the id {id:?} exists already; edit it, or choose another id"
-            ))),
-        }
+        Ok(Draft { memory, history: Vec::new() })
+    }
+
+    fn add_drafts(&self, drafts: &[Draft]) -> Result<Vec<Added>> {
+        self.ingest_then(drafts, Conflict::Skip, |outcomes| {
+            let added = outcomes.into_iter().zip(drafts).map(|(outcome, draft)| match outcome {
+                Outcome::Stored(added) => Ok(added),
+                _ => Err(Error::invalid(format!(
+                    "a memory with the id {:?} exists already; edit it, or choose another id",
+                    draft.memory.id
+                ))),
+            });
+            added.collect()
+        })
     }
 
     /// What the models find in each text. Nothing is stored.
@@ -88,6 +109,16 @@ impl Store {
 
     /// Stores all the drafts in one transaction.
     pub(crate) fn ingest(&self, drafts: &[Draft], conflict: Conflict) -> Result<Vec<Outcome>> {
+        self.ingest_then(drafts, conflict, Ok)
+    }
+
+    /// The same, unless `judge` refuses the outcomes.
+    fn ingest_then<T>(
+        &self,
+        drafts: &[Draft],
+        conflict: Conflict,
+        judge: impl FnOnce(Vec<Outcome>) -> Result<T>,
+    ) -> Result<T> {
         let mut namespaces: Vec<_> = drafts.iter().map(|draft| draft.memory.namespace.as_str()).collect();
         namespaces.dedup();
         let mut derived: Vec<Option<Derived>> = vec![None; drafts.len()];
@@ -115,7 +146,8 @@ impl Store {
                 };
                 outcomes.push(outcome);
             }
-            return self.commit(writer, &namespaces).map(|()| outcomes);
+            let judged = judge(outcomes)?;
+            return self.commit(writer, &namespaces).map(|()| judged);
         }
     }
 
@@ -238,7 +270,7 @@ fn store(
 fn new_id(reader: &dyn Reader) -> Result<String> {
     loop {
         let id = format!("{ID_PREFIX}{}", &uuid::Uuid::new_v4().simple().to_string()[..ID_DIGITS]);
-        if !reader.is_id_taken(&id)? {
+        if reader.holders_of(&id)?.is_empty() {
             return Ok(id);
         }
     }

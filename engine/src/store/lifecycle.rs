@@ -1,31 +1,27 @@
-//! Reading, changing and forgetting single memories.
+//! Reading and changing memories.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ingest::fingerprint;
 use super::{Store, check_namespace};
-use crate::ledger::{Key, Row};
 use crate::time;
 use crate::{Edit, Error, Memory, Result, Version};
 
 /// Memories read again in one transaction.
 const REEXTRACT_BATCH: usize = 128;
 
-/// Which memories to forget.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// A namespace that holds something.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
-pub enum Forget {
-    /// The one with this id.
-    Id(String),
-    /// Those with this tag.
-    Tag(String),
-    /// Those that mention this entity, or that it spoke.
-    Entity(String),
-    /// The whole namespace, with its corrections.
-    All,
+pub struct NamespaceSummary {
+    /// Its name.
+    pub name: String,
+    /// Its live memories.
+    pub memories: usize,
 }
 
 /// How far one step of `reextract` came.
@@ -46,11 +42,13 @@ pub(super) fn unknown_memory(namespace: &str, id: &str) -> Error {
 }
 
 impl Store {
-    /// One live memory. This counts as an access.
-    pub fn get(&self, namespace: &str, id: &str) -> Result<Memory> {
+    /// One live memory.
+    pub fn get(&self, namespace: &str, id: &str, counts_as_access: bool) -> Result<Memory> {
         self.with_space(namespace, |space| {
             let slot = space.slot_of(id).ok_or_else(|| unknown_memory(namespace, id))?;
-            self.note_access(space, slot);
+            if counts_as_access {
+                self.note_access(space, slot);
+            }
             Ok(space.entry(slot).memory.clone())
         })
     }
@@ -98,33 +96,45 @@ impl Store {
         }
     }
 
-    /// Deletes memories with their versions, and returns how many.
-    pub fn forget(&self, namespace: &str, which: &Forget) -> Result<usize> {
+    /// Folds memories into the one that stays, as if it had been said each time. Their texts
+    /// become earlier versions of it. Returns those that went; one that has changed since is left.
+    pub fn fold(&self, kept: &Memory, others: Vec<Memory>) -> Result<Vec<Memory>> {
+        let namespace = kept.namespace.as_str();
         let mut writer = self.write(&[namespace])?;
-        let keys_where = |is_meant: &dyn Fn(&Row) -> bool| -> Result<Vec<Key>> {
-            Ok(writer
-                .rows(namespace, 0, usize::MAX)?
-                .into_iter()
-                .filter(is_meant)
-                .map(|row| row.key)
-                .collect())
+        let Some(mut row) = writer.find(namespace, &kept.id)?.filter(|row| row.memory == *kept) else {
+            return Ok(Vec::new());
         };
-        let keys = match which {
-            Forget::Id(id) => {
-                vec![writer.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?.key]
+        let mut folded = Vec::new();
+        for other in others {
+            let Some(twin) = writer.find(namespace, &other.id)?.filter(|twin| twin.memory == other) else {
+                continue;
+            };
+            for (version, replaced_at) in
+                writer.versions(twin.key)?.into_iter().chain([(twin.memory, time::now())])
+            {
+                writer.keep_version(row.key, &version, replaced_at)?;
             }
-            Forget::Tag(tag) => keys_where(&|row| row.memory.tags.contains(tag))?,
-            Forget::Entity(name) => self.with_space(namespace, |space| {
-                let entity = space.graph().entity(space.find_entity(name)?);
-                Ok(entity.memories.iter().map(|&slot| space.entry(slot).key).collect())
-            })?,
-            Forget::All => keys_where(&|_| true)?,
-        };
-        keys.iter().try_for_each(|&key| writer.delete(namespace, key))?;
-        if matches!(which, Forget::All) {
-            writer.clear_corrections(namespace)?;
+            writer.delete(namespace, twin.key)?;
+            row.memory.repeat(&other);
+            folded.push(other);
         }
-        self.commit(writer, &[namespace]).map(|()| keys.len())
+        writer.update(row.key, &row.memory, fingerprint(&row.memory).as_deref(), None)?;
+        self.commit(writer, &[namespace]).map(|()| folded)
+    }
+
+    /// The namespaces that hold a memory or a correction, by name.
+    pub fn namespaces(&self) -> Result<Vec<NamespaceSummary>> {
+        let reader = self.ledger.read()?;
+        let mut counts = BTreeMap::from_iter(reader.census()?);
+        for (namespace, _) in reader.expired(time::now())? {
+            counts.entry(namespace).and_modify(|count| *count -= 1);
+        }
+        Ok(counts.into_iter().map(|(name, memories)| NamespaceSummary { name, memories }).collect())
+    }
+
+    /// The namespaces in which a memory has this id.
+    pub fn holders_of(&self, id: &str) -> Result<Vec<String>> {
+        self.ledger.read()?.holders_of(id)
     }
 
     /// Reads again the next batch of memories that another model or other settings extracted.

@@ -1,11 +1,14 @@
 //! An open store: its ledger, views and models, and the namespaces that are in memory.
 
+mod cache;
 mod corrections;
+mod forgetting;
 mod health;
 mod ingest;
 mod lifecycle;
 mod similarity;
 mod spaces;
+mod tokens;
 mod upkeep;
 
 use std::collections::HashMap;
@@ -20,12 +23,15 @@ use memlace_extract::{DEFAULT_EMBEDDER, Downloads, Models};
 use oxigraph::store::Transaction;
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
+pub use self::cache::CacheStats;
+pub use self::forgetting::Forget;
 pub use self::health::{Health, Stats};
 pub use self::ingest::Added;
 pub(crate) use self::ingest::{Draft, Outcome};
-pub use self::lifecycle::{Forget, Reextracted};
+pub use self::lifecycle::{NamespaceSummary, Reextracted};
 pub use self::similarity::Similarity;
 use self::spaces::Spaces;
+pub use self::tokens::{Scope, Token};
 use self::upkeep::Backlog;
 use crate::ledger::{Key, Ledger, Reader, SETTINGS, SqliteLedger};
 use crate::time::Time;

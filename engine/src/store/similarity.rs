@@ -1,5 +1,6 @@
 //! How close each passage is to a query: from memory, or for a large namespace from LanceDB.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::{DIMENSION, Store};
@@ -18,6 +19,29 @@ pub struct Similarity<'a> {
 }
 
 impl Store {
+    /// How alike two memories are: the least cosine between their passages, taken in order.
+    pub fn likeness(&self, space: &Space, a: Slot, b: Slot) -> Result<f32> {
+        let (a, b) = (self.vectors_of(space, a)?, self.vectors_of(space, b)?);
+        let cosines = a.chunks(DIMENSION).zip(b.chunks(DIMENSION)).map(|(a, b)| dot(a, b));
+        Ok(cosines.reduce(f32::min).filter(|_| a.len() == b.len()).unwrap_or(0.0))
+    }
+
+    fn vectors_of<'a>(&self, space: &'a Space, slot: Slot) -> Result<Cow<'a, [f32]>> {
+        let entry = space.entry(slot);
+        Ok(match space.vectors() {
+            Some(held) => held
+                [entry.passages.start as usize * DIMENSION..entry.passages.end as usize * DIMENSION]
+                .into(),
+            None => self
+                .ledger
+                .read()?
+                .vectors(entry.key)?
+                .map(|vectors| vectors.values)
+                .unwrap_or_default()
+                .into(),
+        })
+    }
+
     /// Compares the unit vector `query` with the passages of `space`.
     pub fn similarity<'a>(&'a self, space: &'a Space, query: Vec<f32>) -> Similarity<'a> {
         Similarity { store: self, space, query, fetched: HashMap::new() }
@@ -31,7 +55,7 @@ impl Similarity<'_> {
             return Ok(dot(&self.query, &vectors[passage as usize * DIMENSION..][..DIMENSION]));
         }
         if !self.fetched.contains_key(&passage) {
-            self.fetch(self.space.passages()[passage as usize].slot)?;
+            self.fetch(self.space.slot_of_passage(passage))?;
         }
         Ok(self.fetched.get(&passage).copied().unwrap_or(0.0))
     }
@@ -83,8 +107,7 @@ impl Similarity<'_> {
 
     fn fetch(&mut self, slot: Slot) -> Result<()> {
         let entry = self.space.entry(slot);
-        let vectors =
-            self.store.ledger.read()?.vectors(entry.key)?.map(|vectors| vectors.values).unwrap_or_default();
+        let vectors = self.store.vectors_of(self.space, slot)?;
         self.fetched.extend(
             entry.passages.clone().zip(vectors.chunks(DIMENSION).map(|vector| dot(&self.query, vector))),
         );

@@ -34,6 +34,15 @@ impl Spaces {
         self.0.lock().0.get_or_insert_ref(namespace, Default::default).0.clone()
     }
 
+    pub fn holds(&self, namespace: &str) -> bool {
+        self.0.lock().0.contains(namespace)
+    }
+
+    pub fn evict(&self, namespace: &str) {
+        let (cells, total) = &mut *self.0.lock();
+        *total -= cells.pop(namespace).map_or(0, |(_, size)| size);
+    }
+
     /// Records a space's size, and evicts the least recently used others to stay within `budget`.
     fn resize(&self, namespace: &str, bytes: usize, budget: usize) {
         let (cells, total) = &mut *self.0.lock();

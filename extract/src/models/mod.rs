@@ -7,7 +7,7 @@ pub(crate) mod hub;
 pub(crate) mod ner;
 mod thread;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -53,6 +53,7 @@ struct Locator {
     downloads: Downloads,
     folders: Mutex<HashMap<String, PathBuf>>,
     shelf: Mutex<Option<PathBuf>>,
+    in_memory: Mutex<BTreeSet<String>>,
 }
 
 impl Locator {
@@ -81,7 +82,12 @@ impl Locator {
     ) -> Result<&'a M> {
         let loaded = match slot.take() {
             Some(loaded) if loaded.0 == model => loaded,
-            _ => (model.to_owned(), load(&self.folder(model)?)?),
+            other => {
+                other.map(|(replaced, _)| self.in_memory.lock().remove(&replaced));
+                let loaded = load(&self.folder(model)?)?;
+                self.in_memory.lock().insert(model.to_owned());
+                (model.to_owned(), loaded)
+            }
         };
         Ok(&slot.insert(loaded).1)
     }
@@ -105,11 +111,21 @@ impl Models {
     /// Loads nothing yet.
     pub fn new(downloads: Downloads) -> Self {
         Self {
-            locator: Arc::new(Locator { downloads, folders: Mutex::default(), shelf: Mutex::default() }),
+            locator: Arc::new(Locator {
+                downloads,
+                folders: Mutex::default(),
+                shelf: Mutex::default(),
+                in_memory: Mutex::default(),
+            }),
             extraction: ModelThread::spawn("extractor"),
             embedder: ModelThread::spawn("embedder"),
             reranker: ModelThread::spawn("reranker"),
         }
+    }
+
+    /// The names of the models that are in memory.
+    pub fn loaded(&self) -> Vec<String> {
+        self.locator.in_memory.lock().iter().cloned().collect()
     }
 
     /// Says that the files of the hub model `model` are in `folder`.

@@ -18,7 +18,7 @@ const SESSION_SHARES: [f32; 3] = [0.6, 0.25, 0.15];
 
 /// The passages before and after one, the nearest first.
 pub(super) fn around(space: &Space, filter: &Filter, passage: PassageId) -> [Vec<PassageId>; 2] {
-    let slot = space.passages()[passage as usize].slot;
+    let slot = space.slot_of_passage(passage);
     let own = &space.entry(slot).passages;
     let [earlier, later] = space.turns_around(slot, REACH).map(|turns| {
         turns
@@ -39,7 +39,7 @@ enum Group<'a> {
 }
 
 fn group(space: &Space, passage: PassageId) -> Group<'_> {
-    let slot = space.passages()[passage as usize].slot;
+    let slot = space.slot_of_passage(passage);
     space.entry(slot).memory.session.as_deref().map_or(Group::Memory(slot), Group::Session)
 }
 
@@ -87,7 +87,7 @@ pub(super) fn measure(
         before.iter().chain(&after).fold(text.held(passage), |held, &neighbour| held | text.held(neighbour));
     signals[Signal::WindowCoverage] = text.coverage(window);
     if let Some(&asked) = before.first() {
-        let is_question = space.entry(space.passages()[asked as usize].slot).text_of(asked).contains('?');
+        let is_question = space.entry(space.slot_of_passage(asked)).text_of(asked).contains('?');
         signals[Signal::Reply] = f32::from(is_question) * text.direct(asked)?;
     }
     if let Some((scores, held)) = sessions.0.get(&own_group) {

@@ -67,7 +67,7 @@ pub(crate) fn gather(
         .titled
         .keys()
         .copied()
-        .filter(|&passage| filter.allows(space.passages()[passage as usize].slot))
+        .filter(|&passage| filter.allows(space.slot_of_passage(passage)))
         .take(depth);
     let mut candidates: Candidates =
         text.best().into_iter().chain(titled).map(|passage| (passage, Candidate::default())).collect();
@@ -100,7 +100,7 @@ pub(crate) fn gather(
     spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
     spread::along_facts(space, question, &mut candidates);
     replaced::add_replacements(space, question, &mut candidates);
-    candidates.retain(|&passage, _| filter.allows(space.passages()[passage as usize].slot));
+    candidates.retain(|&passage, _| filter.allows(space.slot_of_passage(passage)));
 
     let sessions = context::Sessions::new(space, &text, &hits);
     for (&passage, Candidate { signals, .. }) in &mut candidates {
@@ -109,7 +109,7 @@ pub(crate) fn gather(
         [signals[Signal::Overlap], signals[Signal::About], signals[Signal::Speaker]] =
             entity_signals(space, question, passage);
         signals[Signal::Title] = question.title_weight(passage);
-        let uses = space.entry(space.passages()[passage as usize].slot).accesses() as f32;
+        let uses = space.entry(space.slot_of_passage(passage)).accesses() as f32;
         signals[Signal::Uses] = uses / (uses + HALF_FREQUENT);
     }
     when::measure(space, question, &mut candidates);
@@ -182,7 +182,7 @@ pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measu
         let question = Question::new(space, query, None);
         let gathered =
             gather(store, space, &question, vector, &Filter::new(space, &search, None)?, search.top_k)?;
-        let id = |passage: PassageId| space.entry(space.passages()[passage as usize].slot).memory.id.clone();
+        let id = |passage: PassageId| space.entry(space.slot_of_passage(passage)).memory.id.clone();
         let candidates =
             gathered.candidates.into_iter().map(|(passage, candidate)| (id(passage), candidate.signals));
         Ok(Measurements { candidates: candidates.collect(), evidence: gathered.evidence })

@@ -43,7 +43,7 @@ pub(crate) fn replacements(space: &Space, slot: Slot, now: Time) -> BTreeSet<Slo
 }
 
 fn slot_of(space: &Space, passage: PassageId) -> Slot {
-    space.passages()[passage as usize].slot
+    space.slot_of_passage(passage)
 }
 
 /// Makes sure that what replaced a candidate is a candidate too.

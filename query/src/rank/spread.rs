@@ -67,9 +67,9 @@ pub(super) fn from_hits(
     for &(hit, score) in hits.iter().take(SEEDS) {
         let activation =
             (score / hits[0].1.max(f32::EPSILON)).powi(SEED_FALLOFF).max(question.title_weight(hit).powi(2));
-        let (slot, lacking) = (space.passages()[hit as usize].slot, !text.held(hit));
+        let (slot, lacking) = (space.slot_of_passage(hit), !text.held(hit));
         for lead in leads(space, question, hit) {
-            let other = space.passages()[lead.to as usize].slot;
+            let other = space.slot_of_passage(lead.to);
             if other == slot || !filter.is_visible(other) {
                 continue;
             }

@@ -54,7 +54,7 @@ impl<'a> TextScores<'a> {
                 *held |= 1 << bit;
             }
         }
-        matching.retain(|&passage| filter.allows(space.passages()[passage as usize].slot));
+        matching.retain(|&passage| filter.allows(space.slot_of_passage(passage)));
         let order = |a: &PassageId, b: &PassageId| {
             matches[*b as usize].0.total_cmp(&matches[*a as usize].0).then(a.cmp(b))
         };
@@ -112,7 +112,7 @@ impl<'a> TextScores<'a> {
     }
 
     pub fn measure(&mut self, passage: PassageId, signals: &mut Signals) -> Result<()> {
-        let text = self.space.entry(self.space.passages()[passage as usize].slot).text_of(passage);
+        let text = self.space.entry(self.space.slot_of_passage(passage)).text_of(passage);
         signals[Signal::Meaning] = (1.0 - self.shortfall(passage)? / MEANING_RANGE).max(0.0);
         signals[Signal::CloseMeaning] = self.closeness(passage)?;
         signals[Signal::Substance] =

@@ -153,7 +153,7 @@ fn describing(space: &Space, event: &str) -> Option<Slot> {
         .find(|holders| !holders.is_empty())?;
     holders
         .into_iter()
-        .map(|passage| space.passages()[passage as usize].slot)
+        .map(|passage| space.slot_of_passage(passage))
         .min_by_key(|&slot| space.entry(slot).order())
 }
 
@@ -180,7 +180,7 @@ pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candi
 
 /// When a passage was last said, as far as the question can know.
 fn said(space: &Space, question: &Question, passage: u32) -> Time {
-    let entry = space.entry(space.passages()[passage as usize].slot);
+    let entry = space.entry(space.slot_of_passage(passage));
     entry
         .memory
         .said_at
@@ -211,12 +211,12 @@ fn measure_order(space: &Space, question: &Question, order: Order, candidates: &
             + candidate.signals[Signal::Coverage]
             + candidate.signals[Signal::Fact]
     };
-    let is_event = |passage: u32| matches!(order, Order::Around { event, .. } if event == space.passages()[passage as usize].slot);
+    let is_event = |passage: u32| matches!(order, Order::Around { event, .. } if event == space.slot_of_passage(passage));
     let others = || candidates.iter().filter(|(passage, _)| !is_event(**passage));
     let best = others().map(|(_, candidate)| relevance(candidate)).fold(f32::EPSILON, f32::max);
     let contenders = others().filter(|(_, candidate)| relevance(candidate) >= CONTENDER * best);
     let time = |passage: u32| match order {
-        Order::First => space.entry(space.passages()[passage as usize].slot).first_said(),
+        Order::First => space.entry(space.slot_of_passage(passage)).first_said(),
         _ => said(space, question, passage),
     };
     let mut timed: Vec<_> = contenders.map(|(&passage, _)| (time(passage), passage)).collect();

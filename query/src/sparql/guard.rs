@@ -1,7 +1,6 @@
 //! What is refused before a query runs, and what is said of one that does not parse.
 
 use memlace_engine::{Error, Limits, Result};
-use spargebra::Query;
 use spargebra::algebra::GraphPattern;
 
 /// With the query thread's stack, this bounds the longest chain of operators.
@@ -104,11 +103,7 @@ fn parsing_effort(text: &str) -> u64 {
 }
 
 /// A product of inline rows may hold no terms at all, and then the meter could not stop it.
-pub(super) fn check_query(query: &Query, limits: &Limits) -> Result<()> {
-    let (Query::Select { pattern, .. }
-    | Query::Construct { pattern, .. }
-    | Query::Describe { pattern, .. }
-    | Query::Ask { pattern, .. }) = query;
+pub(super) fn check_pattern(pattern: &GraphPattern, limits: &Limits) -> Result<()> {
     if inline_rows(pattern) > limits.sparql_rows {
         let problem = format!("the query's own values combine into more than {} rows", limits.sparql_rows);
         return Err(Limits::exceeded(&problem, "use fewer", "sparql_rows"));

@@ -1,51 +1,21 @@
-//! The graph as the evaluator sees it, with a meter on time and memory.
+//! The graph as the evaluator sees it, with a meter on its terms.
 //!
 //! Oxigraph's own cancellation is checked only when data is read, and a cross product can run for
-//! hours between two reads. But whatever the evaluator does, it copies terms. So terms carry the
-//! meter: each copy counts, and one that is over a limit unwinds the query's thread.
+//! hours between two reads. But whatever the evaluator does, it copies terms. So each copy asks the
+//! budget whether the query may go on.
 
-use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use oxigraph::model::{GraphNameRef, NamedNode, NamedOrBlankNodeRef, Term, TermRef};
 use oxigraph::store::{StorageError, Transaction};
 use spareval::{InternalQuad, QueryableDataset};
 
-/// The most that a query may hold at once, by the estimate below.
-pub(super) const MOST_BYTES: usize = 1 << 30;
+use super::budget::{charge, refund};
+
 /// A copy is a pointer in a row, and its share of that row's allocation and of a hash table.
 const COPY_BYTES: usize = 32;
 const TERM_BYTES: usize = 96;
-const COPIES_BETWEEN_CHECKS: u32 = 1024;
-
-/// Why a query was stopped. It is the payload of the unwinding.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Overrun {
-    Time,
-    Memory,
-}
-
-thread_local! {
-    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
-    static COPIES: Cell<u32> = const { Cell::new(0) };
-    static BYTES: Cell<usize> = const { Cell::new(0) };
-}
-
-fn charge(bytes: usize) {
-    BYTES.set(BYTES.get() + bytes);
-    COPIES.set(COPIES.get().wrapping_add(1));
-    let overrun = match COPIES.get() % COPIES_BETWEEN_CHECKS {
-        _ if BYTES.get() > MOST_BYTES => Overrun::Memory,
-        0 if DEADLINE.get().is_some_and(|deadline| deadline < Instant::now()) => Overrun::Time,
-        _ => return,
-    };
-    // Unlike a panic, this prints nothing. A program that cannot unwind is left with the row limit.
-    if cfg!(panic = "unwind") && !std::thread::panicking() {
-        std::panic::resume_unwind(Box::new(overrun));
-    }
-}
 
 /// A term whose copies are counted.
 #[derive(PartialEq, Eq)]
@@ -77,7 +47,7 @@ impl Clone for Metered {
 impl Drop for Metered {
     fn drop(&mut self) {
         let own = if Rc::strong_count(&self.0) == 1 { size(&self.0) } else { 0 };
-        BYTES.set(BYTES.get().saturating_sub(COPY_BYTES + own));
+        refund(COPY_BYTES + own);
     }
 }
 
@@ -89,16 +59,8 @@ impl Hash for Metered {
 
 /// One namespace's graph. No other can be reached through it.
 pub(super) struct MeteredGraph<'a> {
-    snapshot: &'a Transaction<'a>,
-    name: NamedNode,
-}
-
-impl<'a> MeteredGraph<'a> {
-    /// Starts this thread's clock. The thread must run this one query and nothing else.
-    pub fn new(snapshot: &'a Transaction<'a>, name: NamedNode, allowed: Duration) -> Self {
-        DEADLINE.set(Some(Instant::now() + allowed));
-        Self { snapshot, name }
-    }
+    pub snapshot: &'a Transaction<'a>,
+    pub name: NamedNode,
 }
 
 impl<'a> QueryableDataset<'a> for MeteredGraph<'a> {

@@ -1,24 +1,46 @@
 //! SPARQL 1.1 queries on one namespace, within limits.
 
+mod budget;
+mod growth;
 mod guard;
 mod metered;
 mod results;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use memlace_engine::rdf::{Iris, PREFIXES};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, ErrorKind, Limits, Result, Store};
-use oxigraph::model::Term;
-use oxigraph::sparql::{QueryEvaluationError, QueryResults, SparqlEvaluator};
+use oxigraph::model::{NamedNode, Term};
+use oxigraph::sparql::{PreparedSparqlQuery, QueryEvaluationError, QueryResults};
 use serde::{Deserialize, Serialize};
 use spargebra::{Query, SparqlParser};
 
-use self::metered::{MOST_BYTES, MeteredGraph, Overrun};
+pub use self::budget::CountingAllocator;
+use self::budget::Overrun;
+use self::metered::MeteredGraph;
 
 /// The parser and the evaluator recurse on every operator of a chain. Only what is used is mapped.
 const STACK_BYTES: usize = 1 << 30;
+/// How often a running query's caller is looked for.
+const GLANCE: Duration = Duration::from_millis(100);
+
+thread_local! {
+    static IS_WANTED: RefCell<Option<Box<dyn Fn() -> bool>>> = const { RefCell::new(None) };
+}
+
+/// Runs `work`, and stops any SPARQL query within it once `is_wanted` says that its caller has left.
+pub fn while_wanted<T>(is_wanted: impl Fn() -> bool + 'static, work: impl FnOnce() -> T) -> T {
+    IS_WANTED.set(Some(Box::new(is_wanted)));
+    let result = work();
+    IS_WANTED.set(None);
+    result
+}
 
 /// A SPARQL query.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -33,6 +55,21 @@ pub struct Sparql {
     /// Plain triples are those that were true then.
     #[serde(deserialize_with = "time::optional")]
     pub as_of: Option<Time>,
+    /// What relative IRIs resolve against.
+    pub base_iri: Option<String>,
+    /// In place of the query's `FROM`. Any graph but the namespace's own is empty.
+    pub default_graphs: Vec<String>,
+    /// In place of its `FROM NAMED`.
+    pub named_graphs: Vec<String>,
+}
+
+impl Sparql {
+    #[doc(hidden)]
+    pub fn update_refused() -> Error {
+        Error::invalid(
+            "SPARQL updates are refused, as the graph follows the memories; use `memlace facts assert` or `facts retract`",
+        )
+    }
 }
 
 impl<T: AsRef<str>> From<T> for Sparql {
@@ -73,9 +110,7 @@ impl SparqlAnswer {
 /// Runs a read-only query on one namespace.
 pub fn sparql(store: &Store, namespace: &str, request: &Sparql) -> Result<SparqlAnswer> {
     let limits = &store.config().limits;
-    run(store, namespace, &request.query, request.as_of, |results| {
-        results::write(results, &request.formats, limits)
-    })
+    run(store, namespace, request, |results| results::write(results, &request.formats, limits))
 }
 
 /// The IRIs that a graph pattern binds to `?entity` and `?memory`.
@@ -98,8 +133,7 @@ pub(crate) fn bound_by(
     let iris = run(
         store,
         namespace,
-        &format!("SELECT DISTINCT ?memory ?entity {{ {pattern}\n}}"),
-        as_of,
+        &Sparql { as_of, ..format!("SELECT DISTINCT ?memory ?entity {{ {pattern}\n}}").into() },
         |results| {
             let QueryResults::Solutions(solutions) = results else { return Ok(Vec::new()) };
             let mut iris = Vec::new();
@@ -120,48 +154,66 @@ pub(crate) fn bound_by(
 fn run<T: Send>(
     store: &Store,
     namespace: &str,
-    text: &str,
-    as_of: Option<Time>,
+    request: &Sparql,
     read: impl FnOnce(QueryResults) -> Result<T> + Send,
 ) -> Result<T> {
     let limits = &store.config().limits;
-    guard::check_text(text, limits)?;
-    let evaluate = move || {
-        let query = parse(text)?;
-        guard::check_query(&query, limits)?;
-        let mut prepared = SparqlEvaluator::new().for_query(query);
-        let graph = Iris::of(namespace).graph();
-        if prepared.dataset().is_default_dataset() {
-            prepared.dataset_mut().set_default_graph(vec![graph.clone().into()]);
-        }
-        store.with_rdf(namespace, as_of, |snapshot| {
-            let graph = MeteredGraph::new(snapshot, graph, Duration::from_secs(limits.sparql_seconds as u64));
-            read(prepared.on_queryable_dataset(graph).execute().map_err(failed)?)
+    guard::check_text(&request.query, limits)?;
+    let is_abandoned = Arc::new(AtomicBool::new(false));
+    let (running, ending) = mpsc::channel::<()>();
+    let evaluate = || {
+        let _running = running;
+        let name = Iris::of(namespace).graph();
+        let prepared = prepare(request, &name, limits)?;
+        store.with_rdf(namespace, request.as_of, |snapshot| {
+            budget::open(limits, is_abandoned.clone());
+            read(prepared.on_queryable_dataset(MeteredGraph { snapshot, name }).execute().map_err(failed)?)
         })
     };
     std::thread::scope(|scope| {
         let stopped = |cause: String| {
             Error::new(ErrorKind::Storage, format!("the query could not run: {cause}; try a simpler one"))
         };
-        let thread = std::thread::Builder::new()
-            .name("sparql".to_owned())
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, evaluate);
-        thread.map_err(|error| stopped(error.to_string()))?.join().map_err(|cause| {
-            match cause.downcast_ref() {
-                Some(Overrun::Time) => Limits::exceeded(
-                    &format!("the query was stopped after {} s", limits.sparql_seconds),
-                    "narrow it",
-                    "sparql_seconds",
-                ),
-                Some(Overrun::Memory) => Error::new(
-                    ErrorKind::OverLimit,
-                    format!("the query was stopped for holding over {} MiB; narrow it", MOST_BYTES >> 20),
-                ),
-                None => stopped("its thread stopped".to_owned()),
+        let thread = std::thread::Builder::new().name("sparql".to_owned()).stack_size(STACK_BYTES);
+        let thread = thread.spawn_scoped(scope, evaluate).map_err(|error| stopped(error.to_string()))?;
+        while ending.recv_timeout(GLANCE) == Err(RecvTimeoutError::Timeout) {
+            if IS_WANTED.with_borrow(|is_wanted| is_wanted.as_ref().is_some_and(|is_wanted| !is_wanted())) {
+                is_abandoned.store(true, Ordering::Relaxed);
             }
+        }
+        thread.join().map_err(|cause| match cause.downcast_ref::<Overrun>() {
+            Some(overrun) => overrun.error(limits),
+            None => stopped("its thread stopped".to_owned()),
         })?
     })
+}
+
+/// Whatever dataset is chosen here, [`MeteredGraph`] holds nothing but the graph `own`.
+fn prepare(request: &Sparql, own: &NamedNode, limits: &Limits) -> Result<PreparedSparqlQuery> {
+    let mut query = parse(&request.query, request.base_iri.as_deref())?;
+    let (Query::Select { pattern, .. }
+    | Query::Construct { pattern, .. }
+    | Query::Describe { pattern, .. }
+    | Query::Ask { pattern, .. }) = &mut query;
+    guard::check_pattern(pattern, limits)?;
+    growth::watch(pattern);
+    let mut prepared = growth::evaluator().for_query(query);
+    let dataset = prepared.dataset_mut();
+    if !request.default_graphs.is_empty() || !request.named_graphs.is_empty() {
+        dataset.set_default_graph(graphs(&request.default_graphs)?);
+        dataset.set_available_named_graphs(graphs(&request.named_graphs)?);
+    } else if dataset.is_default_dataset() {
+        dataset.set_default_graph(vec![own.clone().into()]);
+    }
+    Ok(prepared)
+}
+
+fn graphs<T: From<NamedNode>>(iris: &[String]) -> Result<Vec<T>> {
+    iris.iter().map(|iri| NamedNode::new(iri).map(T::from).map_err(|error| not_an_iri(iri, error))).collect()
+}
+
+fn not_an_iri(text: &str, cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("{text:?} is not an IRI ({cause}); correct it"))
 }
 
 fn parser() -> SparqlParser {
@@ -170,10 +222,12 @@ fn parser() -> SparqlParser {
     })
 }
 
-fn parse(text: &str) -> Result<Query> {
-    parser().parse_query(text).map_err(|error| {
-        if parser().parse_update(text).is_ok_and(|update| !update.operations.is_empty()) {
-            return Error::invalid("SPARQL updates are refused, as the graph follows the memories; use `memlace facts assert` or `facts retract`");
+fn parse(text: &str, base: Option<&str>) -> Result<Query> {
+    let parser = base
+        .map_or(Ok(parser()), |base| parser().with_base_iri(base).map_err(|error| not_an_iri(base, error)))?;
+    parser.clone().parse_query(text).map_err(|error| {
+        if parser.parse_update(text).is_ok_and(|update| !update.operations.is_empty()) {
+            return Sparql::update_refused();
         }
         Error::invalid(guard::syntax_message(text, &error.to_string()))
     })

@@ -1,7 +1,7 @@
 //! Writing a query's result in the format that was asked for.
 
 use memlace_engine::export::{ExportFormat, rdf_serializer, spreadsheet_cell, xml_safe};
-use memlace_engine::{Error, Limits, Result};
+use memlace_engine::{Error, ErrorKind, Limits, Result};
 use oxigraph::io::RdfFormat;
 use oxigraph::model::vocab::xsd;
 use oxigraph::model::{Literal, Term};
@@ -32,13 +32,17 @@ fn choose<F: Copy>(
     parse: impl Fn(&str) -> Option<F>,
     known: &str,
 ) -> Result<F> {
-    let chosen =
-        formats.iter().find_map(|format| if format == "*/*" { Some(default) } else { parse(format) });
+    let chosen = formats.iter().find_map(|format| match format.as_str() {
+        "*/*" => Some(default),
+        "application/*" => parse("json"),
+        "text/*" => parse("csv").or(Some(default)),
+        _ => parse(format),
+    });
     chosen.or(formats.is_empty().then_some(default)).ok_or_else(|| {
-        Error::invalid(format!(
-            "this query's result cannot be written as {}; use one of {known}",
-            formats.join(" or ")
-        ))
+        Error::new(
+            ErrorKind::UnsupportedFormat,
+            format!("this query's result cannot be written as {}; use one of {known}", formats.join(" or ")),
+        )
     })
 }
 

@@ -1,0 +1,92 @@
+//! The `token` command.
+
+use std::io;
+
+use clap::Subcommand;
+use memlace_engine::{Scope, Token};
+use serde::Serialize;
+
+use super::Session;
+use super::terminal::{FAINT, PLAIN, STRONG, Terminal, note};
+use crate::api::store_operations::StoreOperation;
+use crate::{Error, Result};
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Make a token for the namespace, and print it once; from then on, `serve` asks for one
+    Create {
+        /// What to call it; the memories that it stores over REST are marked with this
+        name: Option<String>,
+        /// Let it change things, not only read
+        #[arg(long)]
+        write: bool,
+        /// One more namespace that it reaches; may be repeated
+        #[arg(long, value_name = "NS")]
+        also: Vec<String>,
+        /// Let it reach every namespace, and the metrics
+        #[arg(long, conflicts_with = "also")]
+        all_namespaces: bool,
+    },
+    /// List the tokens, without their secrets
+    List,
+    /// End a token at once
+    Revoke {
+        /// Its name, or the token itself
+        name: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Created {
+    token: String,
+    #[serde(flatten)]
+    record: Token,
+}
+
+impl Session {
+    pub(super) fn token(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Create { all_namespaces: true, .. } if self.is_namespace_forced => Err(Error::invalid(
+                "--all-namespaces and --namespace contradict each other; give one of them",
+            )),
+            Command::Create { name, write, also, all_namespaces } => {
+                let namespaces = (!all_namespaces).then(|| [vec![self.namespace.clone()], also].concat());
+                let create = StoreOperation::CreateToken { name, scope: Scope { namespaces, write } };
+                let (record, token) = self.client.call(&self.namespace, create)?;
+                self.out.reply(&Created { token, record }, None, |out, Created { token, record }| {
+                    note(&format!(
+                        "The token {:?} {}. It is shown only this once.",
+                        record.name,
+                        allowance(&record.scope)
+                    ));
+                    out.line(0, &[(PLAIN, token)])
+                })
+            }
+            Command::List => {
+                self.show::<Vec<Token>>(StoreOperation::Tokens {}, Some("tokens"), |out, tokens| {
+                    list(out, tokens)
+                })
+            }
+            Command::Revoke { name } => {
+                self.show::<Token>(StoreOperation::RevokeToken { name }, Some("revoked"), |out, token| {
+                    out.line(0, &[(PLAIN, &format!("Revoked {}.", token.name))])
+                })
+            }
+        }
+    }
+}
+
+fn allowance(scope: &Scope) -> String {
+    let reach = scope.namespaces.as_ref().map_or("every namespace".to_owned(), |names| names.join(", "));
+    format!("{} {reach}", if scope.write { "reads and writes" } else { "reads" })
+}
+
+fn list(out: &mut Terminal, tokens: &[Token]) -> io::Result<()> {
+    if tokens.is_empty() {
+        return out.line(0, &[(PLAIN, "No tokens.")]);
+    }
+    let row = |token: &Token| {
+        vec![token.name.clone(), token.created_at.date_naive().to_string(), allowance(&token.scope)]
+    };
+    out.table(0, &[STRONG, FAINT, PLAIN], tokens.iter().map(row))
+}

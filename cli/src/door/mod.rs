@@ -1,0 +1,153 @@
+//! What MCP and HTTP share: a caller, the namespaces that it may use, and its arguments.
+
+pub(crate) mod arguments;
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use memlace_engine::import::Line;
+use memlace_engine::{Limits, Scope};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use tokio_util::sync::CancellationToken;
+
+use crate::api::Access;
+use crate::api::operations::Operation;
+use crate::api::store_operations::StoreOperation;
+use crate::owner::client::mismatch;
+use crate::owner::protocol::{Call, Request};
+use crate::{Error, ErrorKind, ExportFormat, ImportOptions, Imported, NamespaceSummary, NewMemory, Result};
+
+/// A store: in this process, or behind its owner's socket.
+pub(crate) trait Backend: Send + Sync {
+    /// Carries out a request. A long query is stopped once `departure` is cancelled.
+    fn answer(
+        &self,
+        request: Request,
+        out: &mut dyn Write,
+        departure: &CancellationToken,
+    ) -> Result<Box<RawValue>>;
+    fn limits(&self) -> Result<Limits>;
+}
+
+/// Someone at a door. All that they do goes through here, which is where their scope holds.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    backend: Arc<dyn Backend>,
+    scope: Scope,
+    namespace: String,
+    /// The caller named the namespace, rather than leaving it to the server.
+    has_chosen: bool,
+    /// What the memories that it stores are marked with.
+    pub name: String,
+    /// It started this process, and so may name files.
+    pub is_local: bool,
+    departure: CancellationToken,
+}
+
+impl Caller {
+    /// If `usual` is out of the scope's reach, the scope's first namespace takes its place.
+    pub fn new(backend: Arc<dyn Backend>, scope: Scope, usual: &str, name: &str) -> Self {
+        let first = scope.namespaces.iter().flatten().next().filter(|_| !scope.reaches(usual));
+        Self {
+            namespace: first.map_or(usual, String::as_str).to_owned(),
+            backend,
+            scope,
+            has_chosen: false,
+            name: name.to_owned(),
+            is_local: false,
+            departure: CancellationToken::new(),
+        }
+    }
+
+    /// The same caller in the namespace that it names, if it names one.
+    pub fn within(self, namespace: Option<String>) -> Self {
+        match namespace {
+            Some(namespace) => Self { namespace, has_chosen: true, ..self },
+            None => self,
+        }
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    pub fn limits(&self) -> Result<Limits> {
+        self.backend.limits()
+    }
+
+    /// Runs `work` off the async runtime. Dropping the future stops any SPARQL query in it.
+    pub async fn unblock<T: Send + 'static>(
+        mut self,
+        work: impl FnOnce(Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.departure = CancellationToken::new();
+        let _leaves_when_dropped = self.departure.clone().drop_guard();
+        let stopped = |_| Error::new(ErrorKind::Storage, "the operation's thread stopped; try again");
+        tokio::task::spawn_blocking(|| work(self)).await.map_err(stopped)?
+    }
+
+    pub fn call<T: DeserializeOwned>(&self, operation: Operation) -> Result<T> {
+        self.in_scope(operation.into(), &mut io::sink())
+    }
+
+    /// Marks a memory with this caller's name, unless it has one.
+    pub fn signed(&self, mut memory: NewMemory) -> NewMemory {
+        memory.written_by.get_or_insert_with(|| self.name.clone());
+        memory
+    }
+
+    pub fn export(&self, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
+        self.in_scope(Call::Export(format), out)
+    }
+
+    /// Rows keep their own namespaces only for a caller that named none and may use all.
+    pub fn import(
+        &self,
+        mut options: ImportOptions,
+        mut next: impl FnMut() -> Result<Option<Vec<Line>>>,
+    ) -> Result<Imported> {
+        self.scope.check(&self.namespace, true)?;
+        options.ignore_row_namespaces = self.has_chosen || self.scope.namespaces.is_some();
+        let mut total = Imported::default();
+        while let Some(lines) = next()? {
+            total.absorb(self.in_scope(Call::Import { lines, options }, &mut io::sink())?);
+        }
+        Ok(total)
+    }
+
+    pub fn namespaces(&self) -> Result<Vec<NamespaceSummary>> {
+        let mut found: Vec<NamespaceSummary> =
+            self.send(StoreOperation::Namespaces {}.into(), &mut io::sink())?;
+        found.retain(|namespace| self.scope.reaches(&namespace.name));
+        Ok(found)
+    }
+
+    /// The same caller in the namespace that holds a memory, if it left the choice open.
+    pub fn holding(&self, id: &str) -> Result<Self> {
+        if self.has_chosen {
+            return Ok(self.clone());
+        }
+        let mut holders: Vec<String> =
+            self.send(StoreOperation::HoldersOf { id: id.to_owned() }.into(), &mut io::sink())?;
+        holders.retain(|namespace| self.scope.reaches(namespace));
+        match holders.len() {
+            _ if holders.contains(&self.namespace) => Ok(self.clone()),
+            0 | 1 => Ok(self.clone().within(holders.pop())),
+            count => Err(Error::invalid(format!(
+                "{count} namespaces have a memory with the id {id:?}; name one of them"
+            ))),
+        }
+    }
+
+    fn in_scope<T: DeserializeOwned>(&self, call: Call, out: &mut dyn Write) -> Result<T> {
+        self.scope.check(&self.namespace, call.access() == Access::Writes)?;
+        self.send(call, out)
+    }
+
+    fn send<T: DeserializeOwned>(&self, call: Call, out: &mut dyn Write) -> Result<T> {
+        let reply =
+            self.backend.answer(Request { namespace: self.namespace.clone(), call }, out, &self.departure)?;
+        serde_json::from_str(reply.get()).map_err(mismatch)
+    }
+}

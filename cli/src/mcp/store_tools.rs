@@ -1,0 +1,90 @@
+//! The tools about the store itself: its caches and its namespaces.
+
+use memlace_engine::CacheStats;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::reply::{Cursor, page};
+use super::tool::{Effect, Entry, Tool};
+use crate::Result;
+use crate::api::operations::Operation;
+use crate::door::Caller;
+
+pub(super) fn all() -> Vec<Entry> {
+    vec![
+        Entry::of::<ListNamespaces>(),
+        Entry::of::<ReportCache>(),
+        Entry::of::<OptimizeCache>(),
+        Entry::of::<SyncStatus>(),
+    ]
+}
+
+/// List the namespaces that `user_id` can name, with how many memories each holds.
+#[derive(Deserialize, JsonSchema)]
+struct ListNamespaces {
+    #[serde(default)]
+    cursor: Cursor,
+}
+
+impl Tool for ListNamespaces {
+    const NAME: &str = "list_namespaces";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        page("namespaces", caller.namespaces()?, &self.cursor, usize::MAX)
+    }
+}
+
+/// Say what is held in memory: the namespace's memories, their size, and the loaded models.
+#[derive(Deserialize, JsonSchema)]
+struct ReportCache {}
+
+impl Tool for ReportCache {
+    const NAME: &str = "cache_stats";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        caller.call(Operation::CacheStats {})
+    }
+}
+
+/// Load the namespace and the models into memory, so that the next calls are quick.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct OptimizeCache {
+    /// Load the namespace again, even if it is loaded.
+    force_refresh: bool,
+    /// Has no effect: a namespace is loaded whole.
+    #[serde(rename = "max_memories")]
+    _max_memories: Option<usize>,
+}
+
+impl Tool for OptimizeCache {
+    const NAME: &str = "optimize_cache";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        caller.call(Operation::Warm { refresh: self.force_refresh })
+    }
+}
+
+/// Say whether any background work is pending. A write is on disk and searchable before it is
+/// answered; only the vector index on disk follows a moment later.
+#[derive(Deserialize, JsonSchema)]
+struct SyncStatus {}
+
+impl Tool for SyncStatus {
+    const NAME: &str = "sync_status";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        let pending = caller.call::<CacheStats>(Operation::CacheStats {})?.pending_changes;
+        let status = if pending == 0 {
+            "All operations complete".to_owned()
+        } else {
+            format!("{pending} operations pending")
+        };
+        Ok(json!({ "status": status, "pending": pending, "cloud": "off" }))
+    }
+}

@@ -1,0 +1,122 @@
+//! Who may come in: no web page, and once there are tokens, nobody without one.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use memlace_engine::Scope;
+
+use super::Options;
+use super::metrics::SeesAll;
+use super::request::{Refusal, form, text};
+use crate::blocking::Memlace;
+use crate::door::Caller;
+use crate::{Error, Result};
+
+pub(super) struct Gate {
+    store: Arc<Memlace>,
+    options: Options,
+    /// Once set it stays, so that revoking the last token does not open the server.
+    needs_token: AtomicBool,
+}
+
+impl Gate {
+    pub fn new(store: Memlace, options: Options) -> Result<Self> {
+        let has_tokens = !store.tokens()?.is_empty();
+        if !has_tokens && !options.listen.ip().is_loopback() {
+            return Err(Error::invalid(format!(
+                "{} can be reached from other machines, and the store has no token; run `memlace token create`, or listen on 127.0.0.1",
+                options.listen
+            )));
+        }
+        Ok(Self { store: Arc::new(store), options, needs_token: has_tokens.into() })
+    }
+
+    fn needs_token(&self) -> Result<bool> {
+        if !self.needs_token.load(Ordering::Relaxed) && !self.store.tokens()?.is_empty() {
+            self.needs_token.store(true, Ordering::Relaxed);
+        }
+        Ok(self.needs_token.load(Ordering::Relaxed))
+    }
+
+    fn admit(&self, request: &Request) -> std::result::Result<(Caller, SeesAll), Refusal> {
+        let refused = |problem: &str| Refusal::new(StatusCode::UNAUTHORIZED, "unauthorized", problem);
+        let (name, mut scope) = match secret(request.headers()) {
+            Some(secret) => {
+                let unknown =
+                    || refused("the token is unknown or revoked; make one with `memlace token create`");
+                let token = self.store.store.authenticate(secret)?.ok_or_else(unknown)?;
+                self.needs_token.store(true, Ordering::Relaxed);
+                (token.name, token.scope)
+            }
+            None if self.needs_token()? => {
+                return Err(refused(
+                    "this server needs a token; send the header `Authorization: Bearer TOKEN`",
+                ));
+            }
+            None => ("http".to_owned(), Scope::FULL),
+        };
+        let mut sees_all = scope.namespaces.is_none();
+        if self.options.is_pinned {
+            sees_all = scope.reaches(&self.options.namespace);
+            scope = scope.pinned_to(&self.options.namespace);
+        }
+        let fields = form(request.uri().query().unwrap_or_default().as_bytes())?;
+        let namespace = fields.into_iter().rfind(|(name, _)| name == "namespace").map(|(_, value)| value);
+        let caller = Caller::new(self.store.clone(), scope, &self.options.namespace, &name);
+        Ok((caller.within(namespace), SeesAll(sees_all)))
+    }
+}
+
+fn secret(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, secret) = text(headers, header::AUTHORIZATION).split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(secret.trim())
+}
+
+/// Gives the request its [`Caller`].
+pub(super) async fn identify(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
+    match gate.admit(&request) {
+        Ok((caller, sees_all)) => {
+            request.extensions_mut().insert(sees_all);
+            request.extensions_mut().insert(caller);
+            next.run(request).await
+        }
+        Err(refusal) => refusal.into_response(),
+    }
+}
+
+/// A web page can make a browser call this server directly, which shows in `Origin` or
+/// `Sec-Fetch-Site`, or by pointing its own name here, which shows in `Host`. A page has no token,
+/// so a server that asks for one may go by any name.
+pub(super) async fn refuse_web_pages(
+    State(gate): State<Arc<Gate>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (headers, host) = (request.headers(), text(request.headers(), header::HOST));
+    let is_loopback = |name: &str| {
+        name.eq_ignore_ascii_case("localhost")
+            || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    };
+    let is_own_name = host.parse::<Uri>().ok().as_ref().and_then(Uri::host).is_some_and(is_loopback)
+        || gate.needs_token().unwrap_or(false);
+    let is_own_origin = headers
+        .get(header::ORIGIN)
+        .is_none_or(|origin| ["http", "https"].iter().any(|scheme| *origin == format!("{scheme}://{host}")));
+    // A link to the explorer may be followed from anywhere.
+    let is_sent_by_another_site =
+        text(headers, "sec-fetch-site").ends_with("-site") && request.uri().path() != "/";
+    if !is_own_name || !is_own_origin || is_sent_by_another_site {
+        let problem =
+            "requests from web pages and under other host names are refused; call the server's own address";
+        return Refusal::new(StatusCode::FORBIDDEN, "forbidden", problem).into_response();
+    }
+    let mut response = next.run(request).await;
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}

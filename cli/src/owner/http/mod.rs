@@ -1,0 +1,114 @@
+//! `memlace serve`: REST, SPARQL, MCP and the explorer, over HTTP.
+
+mod access;
+mod explorer;
+mod metrics;
+mod openapi;
+mod request;
+mod rest;
+mod routes;
+mod sparql;
+
+use std::io::{self, Write};
+use std::net::{SocketAddr, TcpListener};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use memlace_engine::Limits;
+use memlace_query::while_wanted;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use self::access::Gate;
+use self::metrics::Metrics;
+use self::request::Refusal;
+use super::calls::answer;
+use super::protocol::Request;
+use crate::blocking::Memlace;
+use crate::door::Backend;
+use crate::mcp::{self, Toolset};
+use crate::{Error, Result};
+
+/// How long requests in hand may take once the server is stopping.
+const GRACE: Duration = Duration::from_secs(30);
+
+/// How to serve.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Options {
+    pub listen: SocketAddr,
+    /// The namespace of requests that name none.
+    pub namespace: String,
+    /// No other namespace is served.
+    pub is_pinned: bool,
+    pub tools: Toolset,
+}
+
+impl Backend for Memlace {
+    fn answer(
+        &self,
+        request: Request,
+        out: &mut dyn Write,
+        departure: &CancellationToken,
+    ) -> Result<Box<RawValue>> {
+        let departure = departure.clone();
+        while_wanted(move || !departure.is_cancelled(), || answer(self, request, out))
+    }
+
+    fn limits(&self) -> Result<Limits> {
+        Ok(self.store.config().limits.clone())
+    }
+}
+
+pub(super) struct Server {
+    closing: CancellationToken,
+    task: JoinHandle<io::Result<()>>,
+}
+
+impl Server {
+    /// Starts serving on the present runtime.
+    pub fn start(store: Memlace, folder: &Path, options: Options) -> Result<Self> {
+        let (listen, closing) = (options.listen, CancellationToken::new());
+        let mcp = mcp::over_http(options.tools, &store.limits()?, closing.clone());
+        let gate = Arc::new(Gate::new(store, options)?);
+        let metrics = Arc::new(Metrics::new().map_err(Error::output)?);
+        let guarded = Router::new()
+            .merge(rest::router())
+            .merge(sparql::router())
+            .route_service("/mcp", mcp.clone())
+            .route_service("/mcp/", mcp)
+            .route("/metrics", get(metrics::report).with_state(metrics.clone()))
+            .layer(middleware::from_fn_with_state(gate.clone(), access::identify));
+        let router = guarded
+            .merge(explorer::router())
+            .route("/health", get(async || Json(json!({ "status": "ok" }))))
+            .route("/openapi.json", get(async || Json(openapi::document())))
+            .fallback(async || Refusal::no_such_route())
+            .layer(middleware::from_fn_with_state(gate, access::refuse_web_pages))
+            .layer(middleware::from_fn_with_state(metrics, metrics::count));
+
+        let bind = || {
+            let listener = TcpListener::bind(listen)?;
+            listener.set_nonblocking(true)?;
+            eprintln!("Serving {} at http://{}/", folder.display(), listener.local_addr()?);
+            tokio::net::TcpListener::from_std(listener)
+        };
+        let listener = bind().map_err(|error| {
+            Error::invalid(format!("cannot listen on {listen}: {error}; choose another port with --listen"))
+        })?;
+        let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+        let serving = axum::serve(listener, router).with_graceful_shutdown(closing.clone().cancelled_owned());
+        Ok(Self { closing, task: tokio::spawn(serving.into_future()) })
+    }
+
+    /// Takes no more requests, and answers those in hand.
+    pub async fn close(self) {
+        self.closing.cancel();
+        let _ = tokio::time::timeout(GRACE, self.task).await;
+    }
+}

@@ -1,0 +1,60 @@
+//! What is held in memory for a namespace, and loading it ahead of need.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Store, check_namespace};
+use crate::{Result, Utterance};
+
+/// What is held in memory for a namespace.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CacheStats {
+    /// Whether the namespace is loaded.
+    pub loaded: bool,
+    /// The memories that are loaded.
+    pub memories: usize,
+    /// Roughly what they take up, with their index and graph.
+    pub bytes: usize,
+    /// False if the vectors are too many, and are searched on disk.
+    pub vectors_in_memory: bool,
+    /// The budget for all namespaces.
+    pub budget_bytes: usize,
+    /// The models that are loaded.
+    pub models: Vec<String>,
+    /// Writes that are on disk and searchable, but not yet in the vector view.
+    pub pending_changes: usize,
+}
+
+impl Store {
+    /// What is held for a namespace. This loads nothing.
+    pub fn cache_stats(&self, namespace: &str) -> Result<CacheStats> {
+        check_namespace(namespace)?;
+        let position = self.views()?.vectors.position();
+        let mut stats = CacheStats {
+            budget_bytes: self.config().cache_mb << 20,
+            models: self.models.loaded(),
+            pending_changes: self.ledger.read()?.changes(Some(namespace), position, usize::MAX)?.len(),
+            ..CacheStats::default()
+        };
+        if self.spaces.holds(namespace) {
+            (stats.loaded, stats.memories, stats.bytes, stats.vectors_in_memory) = self
+                .with_space(namespace, |space| {
+                    Ok((true, space.memory_count(), space.bytes(), space.vectors().is_some()))
+                })?;
+        }
+        Ok(stats)
+    }
+
+    /// Loads a namespace, anew if `refresh`, and the models that a search and a write need.
+    pub fn warm(&self, namespace: &str, refresh: bool) -> Result<CacheStats> {
+        const TRIAL: &str = "Is all ready?";
+        self.with_rdf(namespace, None, |_| Ok(()))?;
+        if refresh {
+            self.spaces.evict(namespace);
+            self.with_space(namespace, |_| Ok(()))?;
+        }
+        self.embed(vec![TRIAL.to_owned()])?;
+        self.extract(&[Utterance::from(TRIAL)])?;
+        self.cache_stats(namespace)
+    }
+}

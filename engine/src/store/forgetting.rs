@@ -1,0 +1,111 @@
+//! Deleting memories, and what users stated.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use super::lifecycle::unknown_memory;
+use crate::correction::Correction;
+use crate::ledger::{Row, Writer};
+use crate::{Error, Result};
+
+/// Which memories to forget. A memory must meet every condition that is set.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Forget {
+    /// The one with this id.
+    pub id: Option<String>,
+    /// Those with this tag.
+    pub tag: Option<String>,
+    /// Those that mention this entity, or that it said. Alone, also the corrections that name it.
+    pub entity: Option<String>,
+    /// Those that this client stored.
+    pub written_by: Option<String>,
+    /// With no other condition, the whole namespace and its corrections.
+    pub all: bool,
+}
+
+impl Forget {
+    /// The memory with this id.
+    pub fn id(id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..Self::default() }
+    }
+
+    /// The memories with this tag.
+    pub fn tag(tag: impl Into<String>) -> Self {
+        Self { tag: Some(tag.into()), ..Self::default() }
+    }
+
+    /// All that is known of this entity.
+    pub fn entity(name: impl Into<String>) -> Self {
+        Self { entity: Some(name.into()), ..Self::default() }
+    }
+
+    /// The whole namespace.
+    pub fn all() -> Self {
+        Self { all: true, ..Self::default() }
+    }
+}
+
+impl Store {
+    /// Deletes memories with their versions, and returns how many.
+    pub fn forget(&self, namespace: &str, which: &Forget) -> Result<usize> {
+        let is_narrowed =
+            [&which.id, &which.tag, &which.written_by].iter().any(|condition| condition.is_some());
+        if !is_narrowed && which.entity.is_none() && !which.all {
+            return Err(Error::invalid(
+                "nothing is named to forget; give an id, a tag, an entity, a client, or all",
+            ));
+        }
+        let mut writer = self.write(&[namespace])?;
+        let mut rows = match &which.id {
+            Some(id) => vec![writer.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?],
+            None => writer.rows(namespace, 0, usize::MAX)?,
+        };
+        rows.retain(|Row { memory, .. }| {
+            which.tag.as_ref().is_none_or(|tag| memory.tags.contains(tag))
+                && (which.written_by.is_none() || which.written_by == memory.written_by)
+        });
+        if let Some(name) = &which.entity {
+            self.with_space(namespace, |space| {
+                let node = space.find_entity(name)?;
+                rows.retain(|row| space.speaks_of(row, node));
+                let names_it = |correction: &Correction| {
+                    correction.keys().any(|key| space.node_of_key(key) == Some(node))
+                };
+                drop_corrections(&mut *writer, namespace, |correction| !is_narrowed && names_it(correction))
+            })?;
+        } else if !is_narrowed {
+            writer.clear_corrections(namespace)?;
+        }
+        rows.iter().try_for_each(|row| writer.delete(namespace, row.key))?;
+        self.commit(writer, &[namespace]).map(|()| rows.len())
+    }
+
+    /// Deletes the corrections that name these entities, so that only memories keep them alive.
+    pub fn withdraw_entities(&self, namespace: &str, names: &[String]) -> Result<()> {
+        let mut writer = self.write(&[namespace])?;
+        self.with_space(namespace, |space| {
+            let nodes: HashSet<_> = names.iter().filter_map(|name| space.bearer_of_name(name)).collect();
+            let is_meant = |key: &str| space.node_of_key(key).is_some_and(|node| nodes.contains(&node));
+            drop_corrections(&mut *writer, namespace, |correction| correction.keys().any(is_meant))
+        })?;
+        self.commit(writer, &[namespace])
+    }
+}
+
+pub(super) fn drop_corrections(
+    writer: &mut dyn Writer,
+    namespace: &str,
+    goes: impl Fn(&Correction) -> bool,
+) -> Result<()> {
+    let (gone, kept): (Vec<_>, Vec<_>) = writer.corrections(namespace, 0)?.into_iter().partition(goes);
+    if gone.is_empty() {
+        return Ok(());
+    }
+    writer.clear_corrections(namespace)?;
+    kept.iter().try_for_each(|correction| writer.add_correction(namespace, correction))
+}

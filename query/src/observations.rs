@@ -1,0 +1,89 @@
+//! The graph as the reference memory server shows it: entities with observations, and relations.
+
+use std::collections::{BTreeMap, HashSet};
+
+use memlace_engine::Space;
+use memlace_engine::observation::as_observation;
+use memlace_engine::space::{Node, Origin};
+use memlace_extract::text::fold;
+use serde::{Deserialize, Serialize};
+
+/// Which entities to show.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Selection {
+    /// Every one.
+    All,
+    /// Those with these names.
+    Named(Vec<String>),
+    /// Those with this in a name, their type or an observation.
+    Matching(String),
+}
+
+/// An entity, with what is filed under it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Observed {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub kind: String,
+    /// The id and text of its own observations, and of the other memories that mention it.
+    pub observations: Vec<(String, String)>,
+    /// The subject, predicate and object of the facts that hold with it at either end.
+    pub relations: Vec<[String; 3]>,
+}
+
+/// The chosen entities, by name. What is only named inside another entity's observation is left
+/// out, so that a client reads back just what it wrote.
+pub fn observed(space: &Space, selection: &Selection) -> Vec<Observed> {
+    let graph = space.graph();
+    let mut entries: Vec<_> = space.entries().map(|(_, entry)| entry).collect();
+    entries.sort_by_key(|entry| entry.order());
+    let declared = graph.entities().filter(|(node, _)| space.is_declared(*node));
+    let mut filed: BTreeMap<Node, Vec<_>> = declared.map(|(node, _)| (node, Vec::new())).collect();
+    for entry in entries {
+        let (nodes, text) = match as_observation(&entry.memory) {
+            Some((name, text)) => (Vec::from_iter(space.bearer_of_name(name)), text),
+            None => (entry.entities().to_vec(), entry.memory.content.as_str()),
+        };
+        nodes.into_iter().for_each(|node| filed.entry(node).or_default().push((&entry.memory.id, text)));
+    }
+    let (mut named, mut part) = (HashSet::new(), String::new());
+    match selection {
+        Selection::All => {}
+        Selection::Named(names) => named.extend(names.iter().filter_map(|name| space.bearer_of_name(name))),
+        Selection::Matching(text) => part = fold(text),
+    }
+    let chosen = filed.into_iter().filter(|(node, observations)| {
+        let entity = graph.entity(*node);
+        let labels = entity.aliases.iter().chain([&entity.name, &entity.kind]).map(String::as_str);
+        match selection {
+            Selection::Named(_) => named.contains(node),
+            _ => labels
+                .chain(observations.iter().map(|(_, text)| *text))
+                .any(|text| fold(text).contains(&part)),
+        }
+    });
+    let described = chosen.map(|(node, observations)| Observed {
+        name: graph.entity(node).name.clone(),
+        kind: graph.entity(node).kind.clone(),
+        observations: observations.into_iter().map(|(id, text)| (id.clone(), text.to_owned())).collect(),
+        relations: relations(space, node),
+    });
+    let mut described: Vec<_> = described.collect();
+    described.sort_by(|a, b| a.name.cmp(&b.name));
+    described
+}
+
+fn relations(space: &Space, node: Node) -> Vec<[String; 3]> {
+    let graph = space.graph();
+    let is_stated = |origin: &Origin| {
+        origin.slot().is_none_or(|slot| as_observation(&space.entry(slot).memory).is_none())
+    };
+    let stated = graph.facts_of(node).map(|(edge, _)| edge).filter(|&edge| {
+        graph.edge(edge).holding_at(space.clock()).is_some_and(|period| period.supports.iter().any(is_stated))
+    });
+    let name = |node| graph.entity(node).name.clone();
+    stated
+        .map(|edge| [name(graph.ends(edge).0), graph.edge(edge).predicate.clone(), name(graph.ends(edge).1)])
+        .collect()
+}

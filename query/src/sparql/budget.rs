@@ -1,0 +1,169 @@
+//! What a query's thread may use, and how it is stopped: by unwinding, at a point that is safe.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use memlace_engine::{Error, ErrorKind, Limits};
+
+const CHARGES_BETWEEN_CHECKS: u32 = 256;
+/// All queries together may hold this many times the limit of one.
+const SHARED: usize = 2;
+/// A query that holds less than this part of its limit is never stopped for what others hold.
+const MODEST: usize = 16;
+
+/// What all running queries held when each last looked.
+static HELD_BY_ALL: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// What this thread has allocated, less what it has freed.
+    static ALLOCATED: Cell<isize> = const { Cell::new(0) };
+    static BUDGET: RefCell<Option<Budget>> = const { RefCell::new(None) };
+}
+
+/// The system's allocator, with a count for each thread. In a program that does not install it, a
+/// query's memory is only estimated from its terms.
+pub struct CountingAllocator;
+
+fn count(bytes: isize) {
+    ALLOCATED.set(ALLOCATED.get().wrapping_add(bytes));
+}
+
+// SAFETY: every call goes to `System` unchanged. The counter needs no allocation and has no destructor.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for CountingAllocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size as isize - layout.size() as isize);
+        unsafe { System.realloc(block, layout, size) }
+    }
+}
+
+/// Why a query was stopped. It is the payload of the unwinding.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Overrun {
+    Time,
+    Memory,
+    Crowded,
+    Abandoned,
+}
+
+impl Overrun {
+    pub fn error(self, limits: &Limits) -> Error {
+        let stopped = |why: String, remedy, setting| {
+            Limits::exceeded(&format!("the query was stopped {why}"), remedy, setting)
+        };
+        match self {
+            Self::Time => {
+                stopped(format!("after {} s", limits.sparql_seconds), "narrow it", "sparql_seconds")
+            }
+            Self::Memory => {
+                stopped(format!("for needing over {} MiB", limits.sparql_mb), "narrow it", "sparql_mb")
+            }
+            Self::Crowded => {
+                stopped("as several large ones ran at once".to_owned(), "try again", "sparql_mb")
+            }
+            Self::Abandoned => {
+                Error::new(ErrorKind::Output, "the query was stopped as its caller left; send it again")
+            }
+        }
+    }
+}
+
+struct Budget {
+    deadline: Instant,
+    most_bytes: usize,
+    is_abandoned: Arc<AtomicBool>,
+    allocated_before: isize,
+    term_bytes: usize,
+    /// This query's part of [`HELD_BY_ALL`].
+    reported: usize,
+    charges: u32,
+}
+
+impl Budget {
+    fn overrun(&mut self, needed: usize) -> Option<Overrun> {
+        let held = self.term_bytes.max((ALLOCATED.get() - self.allocated_before).max(0) as usize);
+        if held.saturating_add(needed) > self.most_bytes {
+            return Some(Overrun::Memory);
+        }
+        self.charges = self.charges.wrapping_add(1);
+        if needed == 0 && !self.charges.is_multiple_of(CHARGES_BETWEEN_CHECKS) {
+            return None;
+        }
+        HELD_BY_ALL.fetch_add(held.wrapping_sub(self.reported), Relaxed);
+        self.reported = held;
+        let is_crowding =
+            held > self.most_bytes / MODEST && HELD_BY_ALL.load(Relaxed) > SHARED * self.most_bytes;
+        let causes = [
+            (self.is_abandoned.load(Relaxed), Overrun::Abandoned),
+            (self.deadline < Instant::now(), Overrun::Time),
+            (is_crowding, Overrun::Crowded),
+        ];
+        causes.into_iter().find_map(|(is_so, overrun)| is_so.then_some(overrun))
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        HELD_BY_ALL.fetch_sub(self.reported, Relaxed);
+    }
+}
+
+/// Starts this thread's budget. The thread must run one query and then end.
+pub(super) fn open(limits: &Limits, is_abandoned: Arc<AtomicBool>) {
+    BUDGET.set(Some(Budget {
+        deadline: Instant::now() + Duration::from_secs(limits.sparql_seconds as u64),
+        most_bytes: limits.sparql_mb << 20,
+        is_abandoned,
+        allocated_before: ALLOCATED.get(),
+        term_bytes: 0,
+        reported: 0,
+        charges: 0,
+    }));
+}
+
+fn check(term_bytes: usize, needed: usize) {
+    let overrun = BUDGET.with_borrow_mut(|budget| {
+        let budget = budget.as_mut()?;
+        budget.term_bytes += term_bytes;
+        budget.overrun(needed)
+    });
+    // Unlike a panic, this prints nothing. A program that cannot unwind is left with the row limit.
+    if let Some(overrun) = overrun.filter(|_| cfg!(panic = "unwind") && !std::thread::panicking()) {
+        std::panic::resume_unwind(Box::new(overrun));
+    }
+}
+
+/// Counts a term in, and stops the query if it is over a limit.
+pub(super) fn charge(bytes: usize) {
+    check(bytes, 0);
+}
+
+/// Counts a term out.
+pub(super) fn refund(bytes: usize) {
+    BUDGET.with_borrow_mut(|budget| {
+        budget.iter_mut().for_each(|budget| budget.term_bytes -= bytes.min(budget.term_bytes))
+    });
+}
+
+/// Stops the query unless it has room for `bytes` more.
+pub(super) fn make_room(bytes: usize) {
+    check(0, bytes);
+}
