@@ -1,10 +1,92 @@
 //! The `setup` command.
 
-#[derive(Debug, clap::Args)]
-pub(super) struct Flags {}
+pub(super) mod agent;
+mod file;
+mod hooks;
+mod json;
+mod launch;
+mod report;
+mod server;
+mod step;
 
-impl super::Session {
-    pub(super) fn setup(&mut self, _: Flags) -> crate::Result<()> {
-        Err(crate::Error::invalid("`setup` is not built yet"))
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::PathBuf;
+
+use self::agent::{Agent, spelling};
+use self::file::SettingsFile;
+use self::launch::Launch;
+use self::report::Report;
+use self::step::Step;
+use super::Session;
+use crate::{Error, Result};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Flags {
+    /// Whose settings to change
+    client: Agent,
+    /// Also add a briefing at the start of a session, and recall on each prompt
+    #[arg(long)]
+    hooks: bool,
+    /// Offer the reference memory server's tools instead of memlace's
+    #[arg(long, value_name = "SET", value_parser = ["reference"])]
+    tools: Option<String>,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Remove the server and the hooks
+    #[arg(long)]
+    undo: bool,
+}
+
+impl Flags {
+    fn steps(&self) -> Result<Vec<(Step, PathBuf)>> {
+        let (server, hooks) = match (self.undo, self.hooks) {
+            (true, _) => (Step::RemoveServer, Step::RemoveHooks),
+            (false, true) => (Step::AddServer, Step::AddHooks),
+            (false, false) => (Step::AddServer, Step::RefreshHooks),
+        };
+        let mut steps = vec![(server, self.client.server_file()?)];
+        match self.client.hook_file()? {
+            Some(file) => steps.push((hooks, file)),
+            None if self.hooks => {
+                return Err(Error::invalid(format!(
+                    "{} has no hooks; leave out --hooks",
+                    spelling(self.client)
+                )));
+            }
+            None => {}
+        }
+        Ok(steps)
+    }
+}
+
+impl Session {
+    pub(super) fn setup(&mut self, flags: Flags) -> Result<()> {
+        let namespace = self.is_namespace_forced.then_some(self.namespace.as_str());
+        let launch = Launch::new(flags.client, self.client.store(), namespace, flags.tools.clone())?;
+        if !flags.undo {
+            launch.check()?;
+        }
+        // Gemini keeps servers and hooks in one file.
+        let (mut files, mut changes) = (BTreeMap::new(), Vec::new());
+        for (step, path) in flags.steps()? {
+            let file = match files.entry(path.clone()) {
+                Entry::Occupied(opened) => opened.into_mut(),
+                Entry::Vacant(place) => place.insert(SettingsFile::open(&path)?),
+            };
+            changes.extend(step.apply(file, &launch)?);
+        }
+        let mut notes = Vec::new();
+        if !flags.undo && (flags.hooks || changes.iter().any(|change| change.part == "hooks")) {
+            notes.extend(flags.client.hook_note().map(str::to_owned));
+        }
+        if !flags.dry_run && !changes.is_empty() {
+            file::save(&files.values().filter(|file| file.is_changed()).collect::<Vec<_>>())?;
+            notes.push(format!("Restart {} for this to take effect.", spelling(flags.client)));
+        }
+        let report =
+            Report { client: flags.client, dry_run: flags.dry_run, undo: flags.undo, changes, notes };
+        self.out.reply(&report, None, report::render)
     }
 }

@@ -1,0 +1,114 @@
+//! The server's entry in an agent's settings: TOML for Codex, and JSON for the others.
+
+use serde_json::json;
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+
+use super::agent::Agent;
+use super::json::{self, misshapen};
+use super::launch::Launch;
+use crate::{Error, Result};
+
+pub(super) const NAME: &str = "memlace";
+const JSON_SERVERS: &str = "mcpServers";
+const TOML_SERVERS: &str = "mcp_servers";
+
+/// `text` with our entry in it. Keys that the user added to the entry stay.
+pub(super) fn register(text: &str, launch: &Launch) -> Result<String> {
+    if launch.agent == Agent::Codex {
+        return edit_toml(text, |document| register_in_toml(document, launch));
+    }
+    json::edit(text, JSON_SERVERS, |servers| {
+        let entry = servers.entry(NAME).or_insert(json!({}));
+        let entry = entry.as_object_mut().ok_or_else(|| misshapen(NAME, "an object"))?;
+        if entry.contains_key("url") || entry.contains_key("httpUrl") {
+            return Err(remote());
+        }
+        if matches!(launch.agent, Agent::ClaudeCode | Agent::Cursor) {
+            entry.insert("type".to_owned(), json!("stdio"));
+        }
+        entry.insert("command".to_owned(), json!(launch.program));
+        entry.insert("args".to_owned(), json!(launch.server_arguments()));
+        Ok(())
+    })
+}
+
+pub(super) fn remove(text: &str, agent: Agent) -> Result<String> {
+    if agent == Agent::Codex {
+        return edit_toml(text, |document| Ok(remove_from_toml(document)));
+    }
+    json::edit(text, JSON_SERVERS, |servers| {
+        servers.shift_remove(NAME);
+        Ok(())
+    })
+}
+
+fn remote() -> Error {
+    Error::invalid(format!("it has a `{NAME}` server with a URL, which --undo would remove"))
+}
+
+/// `change` says whether it changed anything.
+fn edit_toml(text: &str, change: impl FnOnce(&mut DocumentMut) -> Result<bool>) -> Result<String> {
+    // The parser's own report quotes the line, which may hold a secret.
+    let mut document = text.parse().map_err(|error: toml_edit::TomlError| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = 1 + before.matches('\n').count();
+        Error::invalid(format!("it is not valid TOML ({} at line {line})", error.message()))
+    })?;
+    Ok(match change(&mut document)? {
+        false => text.to_owned(),
+        true if text.contains("\r\n") => document.to_string().replace("\r\n", "\n").replace('\n', "\r\n"),
+        true => document.to_string(),
+    })
+}
+
+fn register_in_toml(document: &mut DocumentMut, launch: &Launch) -> Result<bool> {
+    let entry = table(table(document.as_table_mut(), TOML_SERVERS)?, NAME)?;
+    if entry.contains_key("url") {
+        return Err(remote());
+    }
+    let arguments = launch.server_arguments();
+    let has_program = entry.get("command").and_then(Item::as_str) == Some(&launch.program);
+    let has_arguments = entry
+        .get("args")
+        .and_then(Item::as_array)
+        .is_some_and(|old| old.iter().map(Value::as_str).eq(arguments.iter().copied().map(Some)));
+    if !has_program {
+        set(entry, "command", launch.program.as_str().into());
+    }
+    if !has_arguments {
+        set(entry, "args", Array::from_iter(arguments).into());
+    }
+    Ok(!has_program || !has_arguments)
+}
+
+fn remove_from_toml(document: &mut DocumentMut) -> bool {
+    let servers = document.get_mut(TOML_SERVERS).and_then(Item::as_table_like_mut);
+    let Some(entry) = servers.and_then(|servers| servers.remove(NAME)) else { return false };
+    // The parser gives a table the comments above its header, and those may be about anything.
+    let above = entry.as_table().and_then(|table| table.decor().prefix()?.as_str());
+    if let Some(comments) = above.filter(|above| above.contains('#')) {
+        document.set_trailing(format!("{comments}{}", document.trailing().as_str().unwrap_or_default()));
+    }
+    true
+}
+
+/// The table under `key`, made if need be. It gets a header only once it has values.
+fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        parent.insert(key, table.into());
+    }
+    parent.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(|| misshapen(key, "a table"))
+}
+
+/// Sets a value, and keeps the comments around it.
+fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(key, value.into())),
+    }
+}
