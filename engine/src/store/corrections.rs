@@ -155,7 +155,7 @@ fn entity_correction(space: &Space, node: Node, change: &EntityChange) -> Result
     })
 }
 
-fn claim(space: &Space, fact: &FactChange, may_create: bool) -> Result<Claim> {
+pub(crate) fn claim(space: &Space, fact: &FactChange, may_create: bool) -> Result<Claim> {
     check_label("predicate", &fact.predicate)?;
     let words: Vec<_> =
         fact.predicate.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

@@ -245,7 +245,7 @@ fn new_id(reader: &dyn Reader) -> Result<String> {
 }
 
 /// What a duplicate has in common. A memory with a caller's id or a source has no duplicates.
-pub(super) fn fingerprint(memory: &Memory) -> Option<Vec<u8>> {
+pub(crate) fn fingerprint(memory: &Memory) -> Option<Vec<u8>> {
     let is_ours = memory.id.strip_prefix(ID_PREFIX).is_some_and(|digits| {
         digits.len() == ID_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
     });

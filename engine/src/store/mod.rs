@@ -20,9 +20,10 @@ use memlace_extract::{DEFAULT_EMBEDDER, Downloads, Models};
 use oxigraph::store::Transaction;
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
+pub(crate) use self::corrections::claim;
 pub use self::health::{Health, Stats};
 pub use self::ingest::Added;
-pub(crate) use self::ingest::{Draft, Outcome};
+pub(crate) use self::ingest::{Draft, Outcome, fingerprint};
 pub use self::lifecycle::{Forget, Reextracted};
 pub use self::similarity::Similarity;
 use self::spaces::Spaces;
