@@ -37,7 +37,7 @@ pub mod owner;
 
 pub use api::{Memlace, Namespace, blocking};
 pub use memlace_engine::export::ExportFormat;
-pub use memlace_engine::import::{Conflict, ImportOptions, Imported};
+pub use memlace_engine::import::{Conflict, DateOrder, ImportFormat, ImportOptions, Imported};
 pub use memlace_engine::time::{Time, parse as parse_time};
 pub use memlace_engine::{
     Added, Edit, EntityChange, Error, ErrorKind, ExtractedEntity, ExtractedRelation, Extraction, FactChange,

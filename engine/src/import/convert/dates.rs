@@ -1,0 +1,121 @@
+//! Dates as people and spreadsheets write them. One that could be two days is refused.
+
+use std::ops::Range;
+
+use chrono::{DateTime, FixedOffset, Month, NaiveDate, NaiveTime, SubsecRound, Weekday};
+
+use crate::import::DateOrder;
+use crate::time::{self, Time};
+use crate::{Error, Result};
+
+/// Spreadsheets count days, and these are 1954 to 2119. As Unix seconds they are all in one day of 1970.
+const SPREADSHEET_DAYS: Range<f64> = 20_000.0..80_000.0;
+/// 1 January 1970, to a spreadsheet.
+const SPREADSHEET_EPOCH: f64 = 25_569.0;
+/// 1973 to 5138. As seconds they would be later than that.
+const MILLISECONDS: Range<f64> = 1e11..1e14;
+
+/// A time without a zone is UTC.
+pub fn parse(text: &str, order: Option<DateOrder>) -> Result<Time> {
+    let text = text.trim();
+    let read = |order| written(text, order).filter(|at| time::is_writable(*at));
+    if let Some(at) = counted(text) {
+        return Ok(at);
+    }
+    let strict = time::parse(text);
+    if strict.is_ok() {
+        return strict;
+    }
+    match (order, read(DateOrder::Dmy), read(DateOrder::Mdy)) {
+        (Some(DateOrder::Dmy), Some(at), _) | (Some(DateOrder::Mdy), _, Some(at)) => Ok(at),
+        (_, None, None) => strict,
+        (Some(_), ..) => Err(Error::invalid(format!(
+            "{text:?} is no date in the order that --date-order gives; correct the date or the flag"
+        ))),
+        (None, Some(dmy), Some(mdy)) if dmy != mdy => Err(Error::invalid(format!(
+            "{text:?} could be {} or {}; pass --date-order dmy for the first, or mdy for the second",
+            dmy.format("%-d %B %Y"),
+            mdy.format("%-d %B %Y")
+        ))),
+        _ if has_no_sure_year(text) => Err(Error::invalid(format!(
+            "{text:?} could begin or end with its year; write the year in full, or pass --date-order dmy or mdy"
+        ))),
+        (None, Some(at), _) | (None, _, Some(at)) => Ok(at),
+    }
+}
+
+/// The numbers that are not Unix seconds.
+fn counted(text: &str) -> Option<Time> {
+    match text.parse::<f64>().ok()? {
+        days if SPREADSHEET_DAYS.contains(&days) => {
+            DateTime::from_timestamp(((days - SPREADSHEET_EPOCH) * 86_400.0).round() as i64, 0)
+        }
+        count if MILLISECONDS.contains(&count) => DateTime::from_timestamp_millis(count as i64),
+        19_000_101.0..21_000_101.0 => NaiveDate::parse_from_str(text, "%Y%m%d").ok().map(time::midnight),
+        _ => None,
+    }
+}
+
+fn written(text: &str, order: DateOrder) -> Option<Time> {
+    if let Ok(at) = DateTime::parse_from_rfc2822(text) {
+        return Some(at.to_utc());
+    }
+    let (day, clock) = halves(text);
+    let (clock, zone) = if clock.is_empty() { (NaiveTime::MIN, "") } else { time_of_day(clock)? };
+    let at = date(day, order)?.and_time(clock).and_local_timezone(offset(zone)?).single()?;
+    Some(at.to_utc().trunc_subsecs(6))
+}
+
+/// The day, and the time of day with its zone.
+fn halves(text: &str) -> (&str, &str) {
+    let Some((before, _)) = text.split_once(':') else { return (text, "") };
+    let day = before.trim_end_matches(|c: char| c.is_ascii_digit());
+    (day.strip_suffix('T').unwrap_or(day), &text[day.len()..])
+}
+
+fn words(day: &str) -> Vec<&str> {
+    let is_filler = |word: &str| ["", "at", "of"].contains(&word) || word.parse::<Weekday>().is_ok();
+    day.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_filler(word)).collect()
+}
+
+fn has_no_sure_year(text: &str) -> bool {
+    words(halves(text).0).iter().all(|word| word.len() <= 2)
+}
+
+fn date(text: &str, order: DateOrder) -> Option<NaiveDate> {
+    let [first, second, third] = words(text).try_into().ok()?;
+    let named = |word: &str| {
+        let word = if word.eq_ignore_ascii_case("sept") { "sep" } else { word };
+        word.parse::<Month>().ok().map(|month| month.number_from_month())
+    };
+    let (year, month, day) = match order {
+        _ if named(first).is_some() => (third, first, second),
+        _ if first.len() == 4 && first.parse::<u32>().is_ok() => (first, second, third),
+        DateOrder::Mdy if named(second).is_none() => (third, first, second),
+        _ => (third, second, first),
+    };
+    let year = match (year.len(), year.parse::<i32>().ok()?) {
+        (4, year) => year,
+        (2, year @ ..70) => 2000 + year,
+        (2, year) => 1900 + year,
+        _ => return None,
+    };
+    let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
+    NaiveDate::from_ymd_opt(year, named(month).or(month.parse().ok())?, day.parse().ok()?)
+}
+
+/// The time, and what follows it.
+fn time_of_day(text: &str) -> Option<(NaiveTime, &str)> {
+    let forms = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+    forms.iter().find_map(|form| NaiveTime::parse_and_remainder(text, form).ok())
+}
+
+/// Abbreviations such as CST and IST each name several zones, so only UTC's are read.
+fn offset(zone: &str) -> Option<FixedOffset> {
+    let zone = zone.trim();
+    match ["UTC", "GMT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone) {
+        "" => FixedOffset::east_opt(0),
+        hours if hours.len() == 3 => format!("{hours}:00").parse().ok(),
+        whole => whole.parse().ok().filter(|_| whole.len() <= 6),
+    }
+}

@@ -1,0 +1,112 @@
+//! The memories of a text or Markdown file: where each came from, and when it was written.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use chrono::NaiveDate;
+use serde_json::json;
+
+use super::markdown::{FrontMatter, Section, Splitter};
+use super::{Lines, Record, Records};
+use crate::Result;
+use crate::import::convert::canonical_name;
+use crate::import::line::Fields;
+use crate::space::digest;
+
+pub fn paragraphs<'a>(lines: Lines<'a>, path: Option<&Path>) -> Records<'a> {
+    records(lines, Splitter::by_paragraph(), FrontMatter::default(), path)
+}
+
+pub fn sections<'a>(head: &str, lines: Lines<'a>, path: Option<&Path>) -> Records<'a> {
+    records(lines, Splitter::by_section(), FrontMatter::of(head).unwrap_or_default(), path)
+}
+
+fn records<'a>(lines: Lines<'a>, splitter: Splitter, front: FrontMatter, path: Option<&Path>) -> Records<'a> {
+    let mut document = Document {
+        lines,
+        splitter,
+        first_line: front.lines + 1,
+        shared: shared_fields(front, path),
+        path: path.map(|path| path.to_string_lossy().into_owned()),
+        repeats: HashMap::new(),
+    };
+    Box::new(std::iter::from_fn(move || document.record().transpose()))
+}
+
+struct Document<'a> {
+    lines: Lines<'a>,
+    splitter: Splitter,
+    first_line: usize,
+    shared: Fields,
+    path: Option<String>,
+    /// How often each text has occurred.
+    repeats: HashMap<u64, usize>,
+}
+
+impl Document<'_> {
+    fn record(&mut self) -> Result<Option<Record>> {
+        while let Some(line) = self.lines.next().transpose()? {
+            match line.text {
+                _ if line.number < self.first_line => {}
+                Err(error) => return Ok(Some(Record::new(line.number, Err(error)))),
+                Ok(text) => {
+                    if let Some(section) = self.splitter.push(line.number, &text) {
+                        return Ok(Some(self.memory(section)));
+                    }
+                }
+            }
+        }
+        Ok(self.splitter.finish().map(|section| self.memory(section)))
+    }
+
+    fn memory(&mut self, Section { text, start_line, end_line, headings }: Section) -> Record {
+        let mut fields = self.shared.clone();
+        if let Some(path) = &self.path {
+            // The id leaves out the lines, so that a section that has only moved is not stored again.
+            let repeat = self.repeats.entry(digest(&[&text])).or_default();
+            *repeat += 1;
+            fields.insert(
+                "id".into(),
+                format!("t_{:016x}", digest(&[path, &text, &repeat.to_string()])).into(),
+            );
+            fields.insert(
+                "source".into(),
+                json!({"path": path, "start_line": start_line, "end_line": end_line}),
+            );
+        }
+        if !headings.is_empty() {
+            fields["metadata"]["headings"] = headings.into();
+        }
+        fields.insert("content".into(), text.into());
+        Record::new(start_line, Ok(fields))
+    }
+}
+
+/// What holds for every memory of the file. A page's `id` or `namespace` is not its memories'.
+fn shared_fields(front: FrontMatter, path: Option<&Path>) -> Fields {
+    let (mut fields, mut metadata) = (Fields::new(), Fields::new());
+    for (name, value) in front.fields.into_iter().filter(|(_, value)| !value.is_empty()) {
+        match canonical_name(&name) {
+            Some(known @ ("created_at" | "tags" | "speaker" | "session")) if !fields.contains_key(known) => {
+                fields.insert(known.into(), value.into())
+            }
+            _ => metadata.insert(name, value.into()),
+        };
+    }
+    if let Some(day) = path.and_then(day_in_name) {
+        fields.entry("created_at").or_insert(day.to_string().into());
+    }
+    fields.insert("metadata".into(), metadata.into());
+    fields
+}
+
+fn day_in_name(path: &Path) -> Option<NaiveDate> {
+    let name = path.file_stem()?.to_str()?;
+    let numbers: Vec<_> = name.split(|c: char| !c.is_ascii_digit()).collect();
+    numbers.windows(3).find_map(|parts| match parts {
+        [year, month, day] if (year.len(), month.len(), day.len()) == (4, 2, 2) => {
+            NaiveDate::from_ymd_opt(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?)
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,52 @@
+//! Numbered lines of bounded length, and JSON Lines.
+
+use std::io::{self, BufRead, Read};
+
+use super::{Record, Records, longest_row, too_long, unreadable};
+use crate::import::Line;
+use crate::{Limits, Result};
+
+/// Every line of a decoded text, without its line end.
+pub struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
+    longest: usize,
+    count: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: impl BufRead + 'a, limits: &Limits) -> Self {
+        Self { input: Box::new(input), longest: longest_row(limits), count: 0 }
+    }
+
+    fn read(&mut self) -> io::Result<Option<Line>> {
+        let mut bytes = Vec::new();
+        if self.input.by_ref().take(self.longest as u64).read_until(b'\n', &mut bytes)? == 0 {
+            return Ok(None);
+        }
+        self.count += 1;
+        let text = if bytes.len() == self.longest && bytes.last() != Some(&b'\n') {
+            self.input.skip_until(b'\n')?;
+            Err(too_long(self.longest))
+        } else {
+            // Files that were joined end to end have byte-order marks in the middle.
+            Ok(String::from_utf8_lossy(&bytes)
+                .trim_start_matches('\u{FEFF}')
+                .trim_end_matches('\n')
+                .to_owned())
+        };
+        Ok(Some(Line { number: self.count, item: None, text }))
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Result<Line>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().map_err(unreadable).transpose()
+    }
+}
+
+pub fn records(lines: Lines<'_>) -> Records<'_> {
+    let filled = lines.filter(|line| !line.as_ref().is_ok_and(Line::is_blank));
+    Box::new(filled.map(|line| line.map(|line| Record::new(line.number, line.object()))))
+}

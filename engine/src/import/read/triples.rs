@@ -1,0 +1,137 @@
+//! An RDF file's triples by subject. They may come in any order, so the whole file is held.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::io::{self, Read};
+
+use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
+use oxigraph::model::Term;
+
+use super::{Record, unreadable};
+use crate::rdf::PREFIXES;
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub struct Graph {
+    /// In the order of the file.
+    pub subjects: Vec<Subject>,
+    places: HashMap<Term, usize>,
+    /// The statements that could not be parsed.
+    pub errors: Vec<Record>,
+}
+
+pub struct Subject {
+    pub node: Term,
+    /// About where its first triple is.
+    pub line: usize,
+    /// Each property of a known prefix, as a prefixed name, with its value.
+    pub pairs: Vec<(String, Term)>,
+}
+
+impl Graph {
+    /// The parser has no loader, so a remote JSON-LD context is an error and is never fetched.
+    pub fn read(mut input: impl Read, syntax: RdfFormat) -> Result<Self> {
+        let mut text = String::new();
+        input.read_to_string(&mut text).map_err(unreadable)?;
+        // The parser expands entities with no bound, so a few lines of them can fill all memory.
+        if syntax == RdfFormat::RdfXml && text.contains("<!ENTITY") {
+            return Err(Error::invalid(
+                "it declares XML entities; write them out, or convert the file to Turtle",
+            ));
+        }
+        let (mut graph, lines) = (Self::default(), Cell::new(0));
+        for quad in RdfParser::from_format(syntax).for_reader(ByLine {
+            rest: text.as_bytes(),
+            lines: &lines,
+            is_mid_line: false,
+        }) {
+            match quad {
+                Ok(quad) => graph.add(quad.subject.into(), quad.predicate.as_str(), quad.object, lines.get()),
+                Err(RdfParseError::Io(error)) => return Err(unreadable(error)),
+                Err(RdfParseError::Syntax(error)) => {
+                    let line = error.location().map_or(lines.get(), |place| place.start.line as usize + 1);
+                    let can_go_on = !matches!(syntax, RdfFormat::RdfXml | RdfFormat::JsonLd { .. });
+                    let outcome = if can_go_on { "" } else { ", so reading stopped here" };
+                    let problem = format!("it is not valid {} ({error}){outcome}; correct it", syntax.name());
+                    if graph.errors.last().is_none_or(|last| last.line != line) {
+                        graph.errors.push(Record::new(line, Err(Error::invalid(problem))));
+                    }
+                    if !can_go_on {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(graph)
+    }
+
+    fn add(&mut self, node: Term, property: &str, value: Term, line: usize) {
+        let place = *self.places.entry(node.clone()).or_insert(self.subjects.len());
+        if place == self.subjects.len() {
+            self.subjects.push(Subject { node, line, pairs: Vec::new() });
+        }
+        self.subjects[place].pairs.extend(prefixed(property).map(|property| (property, value)));
+    }
+
+    pub fn subject(&self, node: &Term) -> Option<&Subject> {
+        self.subjects.get(*self.places.get(node)?)
+    }
+}
+
+impl Subject {
+    pub fn values(&self, property: &str) -> impl Iterator<Item = &Term> {
+        self.pairs.iter().filter(move |(name, _)| name == property).map(|(_, value)| value)
+    }
+
+    pub fn value(&self, property: &str) -> Option<&Term> {
+        self.values(property).next()
+    }
+
+    pub fn texts(&self, property: &str) -> impl Iterator<Item = &str> {
+        self.values(property).filter_map(literal)
+    }
+
+    pub fn text(&self, property: &str) -> Option<&str> {
+        self.texts(property).next()
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = String> {
+        self.values("rdf:type").filter_map(|class| prefixed(iri(class)?))
+    }
+
+    pub fn is_a(&self, class: &str) -> bool {
+        self.classes().any(|own| own == class)
+    }
+}
+
+pub fn literal(term: &Term) -> Option<&str> {
+    if let Term::Literal(literal) = term { Some(literal.value()) } else { None }
+}
+
+pub fn iri(term: &Term) -> Option<&str> {
+    if let Term::NamedNode(node) = term { Some(node.as_str()) } else { None }
+}
+
+/// schema.org is written with both `http` and `https`.
+pub fn prefixed(iri: &str) -> Option<String> {
+    let mut prefixes = PREFIXES.iter().chain(&[("schema", "http://schema.org/")]);
+    prefixes.find_map(|(prefix, base)| Some(format!("{prefix}:{}", iri.strip_prefix(base)?)))
+}
+
+/// Gives the parser one line at a time, since it tells the line of an error but not of a triple.
+struct ByLine<'a> {
+    rest: &'a [u8],
+    lines: &'a Cell<usize>,
+    is_mid_line: bool,
+}
+
+impl Read for ByLine<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let line_end = self.rest.iter().take(buffer.len()).position(|byte| *byte == b'\n');
+        let length = line_end.map_or(buffer.len(), |end| end + 1);
+        let count = self.rest.read(&mut buffer[..length])?;
+        self.lines.update(|lines| lines + usize::from(count > 0 && !self.is_mid_line));
+        self.is_mid_line = line_end.is_none();
+        Ok(count)
+    }
+}

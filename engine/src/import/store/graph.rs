@@ -1,0 +1,86 @@
+//! Records the corrections and facts that the ledger does not have yet.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::json;
+
+use super::parse::{CorrectionRow, FactRow};
+use crate::correction::{Claim, Correction, Named};
+use crate::store::claim;
+use crate::time::{self, Time};
+use crate::{FactChange, Result, Space, Store};
+
+impl Store {
+    /// Returns how many were new.
+    pub(super) fn import_corrections(&self, namespace: &str, rows: &[CorrectionRow]) -> Result<usize> {
+        let mut writer = self.write(&[namespace])?;
+        let (mut counts, mut added) = (HashMap::<_, u64>::new(), 0);
+        for known in writer.corrections(namespace, 0)? {
+            *counts.entry(json!(known).to_string()).or_default() += 1;
+        }
+        for row in rows {
+            let count = counts.entry(json!(row.correction).to_string()).or_default();
+            if *count < row.occurrence {
+                writer.add_correction(namespace, &row.correction)?;
+                *count += 1;
+                added += 1;
+            }
+        }
+        self.commit(writer, &[namespace]).map(|()| added)
+    }
+
+    /// For each row, whether it was new, or what is wrong with it.
+    pub(super) fn import_facts<'a>(
+        &self,
+        namespace: &str,
+        rows: impl Iterator<Item = &'a FactRow>,
+    ) -> Result<Vec<Result<bool>>> {
+        let mut writer = self.write(&[namespace])?;
+        let corrections = writer.corrections(namespace, 0)?;
+        // One time for all, so that a file's order does not make one employer end another.
+        let now = time::now();
+        let outcomes: Vec<Result<Option<Correction>>> = self.with_space(namespace, |space| {
+            let mut stated = Stated { space, known: HashSet::new() };
+            for correction in &corrections {
+                if let Correction::Assert(claim) | Correction::Retract(claim) = correction {
+                    stated.insert(claim, matches!(correction, Correction::Retract(_)), None);
+                }
+            }
+            let outcomes = rows.map(|FactRow { fact, is_retracted, .. }| {
+                let claim = claim(space, &FactChange { at: fact.at.or(Some(now)), ..fact.clone() }, true)?;
+                let is_new = stated.insert(&claim, *is_retracted, fact.at);
+                Ok(is_new.then_some(if *is_retracted {
+                    Correction::Retract(claim)
+                } else {
+                    Correction::Assert(claim)
+                }))
+            });
+            Ok(outcomes.collect())
+        })?;
+        for correction in outcomes.iter().flatten().flatten() {
+            writer.add_correction(namespace, correction)?;
+        }
+        self.commit(writer, &[namespace])?;
+        Ok(outcomes.into_iter().map(|outcome| outcome.map(|new| new.is_some())).collect())
+    }
+}
+
+/// What users have stated, each with its time and with none.
+struct Stated<'a> {
+    space: &'a Space,
+    known: HashSet<([String; 3], bool, Option<Time>)>,
+}
+
+impl Stated<'_> {
+    /// Returns whether it had not been stated at `at`, or without that, ever.
+    fn insert(&mut self, claim: &Claim, is_retracted: bool, at: Option<Time>) -> bool {
+        let key = |end: &Named| {
+            let entity = self.space.node_of_key(&end.key).map(|node| self.space.graph().entity(node));
+            entity.map_or(&end.key, |entity| &entity.key).clone()
+        };
+        let fact = [key(&claim.subject), claim.predicate.clone(), key(&claim.object)];
+        let is_new = !self.known.contains(&(fact.clone(), is_retracted, at));
+        self.known.extend([None, Some(claim.at)].map(|at| (fact.clone(), is_retracted, at)));
+        is_new
+    }
+}
