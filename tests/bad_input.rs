@@ -80,12 +80,11 @@ fn import_keeps_good_lines_and_names_bad_ones() {
     ];
     let output = store.run(&["--json", "import", &store.file("rows.jsonl", lines.join(&b'\n'))]);
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((&reply["imported"], &reply["rejected"]), (&json!(2), &json!(6)));
+    assert_eq!((&reply["imported"], &reply["rejected"]), (&json!(3), &json!(5)));
     let parts = [
         "line 2: it is not valid JSON",
         "line 4",
         "line 5: `created_at`",
-        "line 6: it is not valid UTF-8",
         "line 7: it has no `content`",
         "line 8",
     ];

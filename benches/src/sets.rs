@@ -7,7 +7,7 @@ use std::path::Path;
 
 use indicatif::ProgressBar;
 use memlace_engine::OpenStore;
-use memlace_engine::import::{Batches, ImportOptions};
+use memlace_engine::import::{ImportOptions, Rows};
 use memlace_extract::Downloads;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -58,11 +58,14 @@ impl Set {
         let store = OpenStore::open(&stores.join(&name), Downloads::Fetch)?;
         let memories = open(&folder.join("memories.jsonl"))?;
         let bar = ProgressBar::new(memories.metadata()?.len());
-        let mut batches =
-            Batches::new(BufReader::new(bar.wrap_read(memories)), store.config().limits.clone());
+        let mut batches = Rows::from_reader(
+            bar.wrap_read(memories),
+            ImportOptions::default(),
+            store.config().limits.clone(),
+        )?;
         while let Some(lines) = batches.read()? {
             if let Some(error) =
-                store.import(&default_namespace(), &lines, ImportOptions::default())?.errors.first()
+                store.import(&default_namespace(), &lines, ImportOptions::default(), None)?.errors.first()
             {
                 return Err(format!("{name}, {error}").into());
             }

@@ -86,10 +86,14 @@ fn unusual(status: Status) -> String {
 }
 
 pub(super) fn imported(out: &mut Terminal, done: &Imported) -> Result<()> {
+    let graph = match done.corrections {
+        0 => String::new(),
+        count => format!(" and {} to the graph", counted(count, "change", "changes")),
+    };
     say(
         out,
         &format!(
-            "Imported {}; skipped {}; rejected {}.",
+            "Imported {}{graph}; skipped {}; rejected {}.",
             counted(done.imported, "memory", "memories"),
             done.skipped,
             done.rejected

@@ -101,7 +101,7 @@ fn answer(
     }
     match call {
         Call::Operation(operation) => operation.run(&memlace.namespace(namespace)),
-        Call::Import { lines, options } => json(store.import(&namespace, &lines, options)?),
+        Call::Import { lines, options } => json(store.import(&namespace, &lines, options, None)?),
         Call::Export(format) => json(store.export(
             &namespace,
             format,
