@@ -19,7 +19,7 @@ impl Server {
             store.command(&["serve", "--listen", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { endpoint: line.split_whitespace().last().unwrap().to_owned(), process }
+        Self { endpoint: format!("{}sparql", line.split_whitespace().last().unwrap()), process }
     }
 }
 
@@ -58,7 +58,7 @@ fn the_endpoint_answers_while_commands_go_on() {
 
     for (request, status) in [
         (direct("SELECT"), 400),
-        (http.get(url), 400),
+        (http.post(url).form(&[("as_of", "2025-01-01")]), 400),
         (http.post(url).form(&[("update", "CLEAR ALL")]), 400),
         (http.post(url).body(query), 415),
         (direct(query).header("Origin", "https://pages.example"), 403),
@@ -72,7 +72,7 @@ fn the_endpoint_answers_while_commands_go_on() {
 }
 
 #[test]
-fn only_a_free_loopback_address_is_served() {
+fn without_tokens_only_a_free_loopback_address_is_served() {
     let store = Store::new();
     assert_has(&store.error(1, &["serve", "--listen", "0.0.0.0:0"]), &["127.0.0.1"]);
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();

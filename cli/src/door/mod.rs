@@ -72,6 +72,10 @@ impl Caller {
         &self.namespace
     }
 
+    pub fn may_write(&self) -> Result<()> {
+        self.scope.check(&self.namespace, true)
+    }
+
     pub fn limits(&self) -> Result<Limits> {
         self.backend.limits()
     }
@@ -107,7 +111,7 @@ impl Caller {
         mut options: ImportOptions,
         mut next: impl FnMut() -> Result<Option<Vec<Line>>>,
     ) -> Result<Imported> {
-        self.scope.check(&self.namespace, true)?;
+        self.may_write()?;
         options.ignore_row_namespaces = self.has_chosen || self.scope.namespaces.is_some();
         let mut total = Imported::default();
         while let Some(lines) = next()? {
@@ -146,8 +150,11 @@ impl Caller {
     }
 
     fn send<T: DeserializeOwned>(&self, call: Call, out: &mut dyn Write) -> Result<T> {
-        let reply =
-            self.backend.answer(Request { namespace: self.namespace.clone(), call }, out, &self.departure)?;
+        let reply = self.backend.answer(
+            Request { namespace: self.namespace.clone(), call, client: Some(self.name.clone()) },
+            out,
+            &self.departure,
+        )?;
         serde_json::from_str(reply.get()).map_err(mismatch)
     }
 }

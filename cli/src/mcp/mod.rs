@@ -1,6 +1,7 @@
 //! The MCP server, on standard input and output or over HTTP.
 
 mod graph_tools;
+mod import_tool;
 mod memory_tools;
 mod reference_tools;
 mod reply;

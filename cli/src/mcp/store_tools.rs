@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::import_tool::ImportMemories;
 use super::reply::{Cursor, page};
 use super::tool::{Effect, Entry, Tool};
 use crate::Result;
@@ -17,6 +18,7 @@ pub(super) fn all() -> Vec<Entry> {
         Entry::of::<ReportCache>(),
         Entry::of::<OptimizeCache>(),
         Entry::of::<SyncStatus>(),
+        Entry::of::<ImportMemories>(),
     ]
 }
 

@@ -35,7 +35,7 @@ impl Backend for Owned {
     ) -> Result<Box<RawValue>> {
         let mut client = Client::new(&self.0)?;
         client.departure = departure.clone();
-        client.stream(&request.namespace, request.call, out)
+        client.ask(request, out)
     }
 
     fn limits(&self) -> Result<Limits> {

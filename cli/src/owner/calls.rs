@@ -14,7 +14,7 @@ const EXPORT_BUFFER: usize = 64 << 10;
 /// An export's bytes go to `out`.
 pub(super) fn answer(
     memlace: &Memlace,
-    Request { namespace, call }: Request,
+    Request { namespace, call, client }: Request,
     out: &mut dyn Write,
 ) -> Result<Box<RawValue>> {
     fn json(reply: impl Serialize) -> Result<Box<RawValue>> {
@@ -27,7 +27,9 @@ pub(super) fn answer(
     match call {
         Call::Operation(operation) => operation.run(&memlace.namespace(namespace)),
         Call::Store(operation) => operation.run(memlace),
-        Call::Import { lines, options } => json(store.import(&namespace, &lines, options)?),
+        Call::Import { lines, options } => {
+            json(store.import(&namespace, &lines, options, client.as_deref())?)
+        }
         Call::Export(format) => {
             json(store.export(&namespace, format, &mut BufWriter::with_capacity(EXPORT_BUFFER, out))?)
         }

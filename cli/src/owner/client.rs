@@ -33,7 +33,7 @@ impl Connection {
 
     /// Asks the owner to leave. It may have been leaving already.
     pub fn dismiss(mut self) {
-        let sent = send(self.stream.get_ref(), &Request { namespace: String::new(), call: Call::Stop });
+        let sent = send(self.stream.get_ref(), &Request::new("", Call::Stop));
         let _ = sent.and_then(|()| receive::<Reply>(&mut self.stream));
     }
 }
@@ -89,10 +89,13 @@ impl Client {
         serde_json::from_str(reply.get()).map_err(mismatch)
     }
 
-    /// Makes a call, and copies the bytes that come before its reply to `out`. A model that the
-    /// owner lacks is downloaded here, where there is a terminal to show progress on.
+    /// Makes a call, and copies the bytes that come before its reply to `out`.
     pub fn stream(&mut self, namespace: &str, call: Call, out: &mut dyn Write) -> Result<Box<RawValue>> {
-        let request = Request { namespace: namespace.to_owned(), call };
+        self.ask(Request::new(namespace, call), out)
+    }
+
+    /// A model that the owner lacks is downloaded here, where there is a terminal to show progress on.
+    pub fn ask(&mut self, request: Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
         let mut fetched = Vec::new();
         loop {
             let result = self.exchange(&request, out);
@@ -100,10 +103,7 @@ impl Client {
             let Some(model) = missing.filter(|model| !fetched.contains(model)) else { return result };
             let folder = memlace_extract::download_model(&model)?;
             let folder = std::path::absolute(&folder).map_err(|error| file_error(&folder, error))?;
-            self.exchange(
-                &Request { namespace: String::new(), call: Call::Locate { model: model.clone(), folder } },
-                out,
-            )?;
+            self.exchange(&Request::new("", Call::Locate { model: model.clone(), folder }), out)?;
             fetched.push(model);
         }
     }

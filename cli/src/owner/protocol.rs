@@ -43,6 +43,16 @@ pub(crate) struct Greeting {
 pub(crate) struct Request {
     pub namespace: String,
     pub call: Call,
+    /// What imported rows are marked with, unless they say who wrote them.
+    #[serde(default)]
+    pub client: Option<String>,
+}
+
+impl Request {
+    /// A request of the command's own.
+    pub fn new(namespace: &str, call: Call) -> Self {
+        Self { namespace: namespace.to_owned(), call, client: Some("cli".to_owned()) }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -24,10 +24,11 @@ use oxigraph::store::Transaction;
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
 pub use self::cache::CacheStats;
+pub(crate) use self::corrections::claim;
 pub use self::forgetting::Forget;
 pub use self::health::{Health, Stats};
 pub use self::ingest::Added;
-pub(crate) use self::ingest::{Draft, Outcome};
+pub(crate) use self::ingest::{Draft, Outcome, fingerprint};
 pub use self::lifecycle::{NamespaceSummary, Reextracted};
 pub use self::similarity::Similarity;
 use self::spaces::Spaces;

@@ -1,7 +1,7 @@
 //! The REST routes. Replies are those of the commands with `--json`.
 
 use axum::http::Method;
-use memlace_engine::import::Batches;
+use memlace_engine::import::Rows;
 use memlace_engine::time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::rest::{Asked, Head, Route};
 use crate::api::operations::Operation;
 use crate::{
-    Added, Conflict, Context, DuplicateGroup, Entity, Event, ExportFormat, Extraction, Fact, Forget, Hit,
-    ImportOptions, Imported, KnowledgeGraph, Link, Memory, NamespaceSummary, NewMemory, Result, Stats, Time,
-    Version,
+    Added, Conflict, Context, DateOrder, DuplicateGroup, Entity, Event, ExportFormat, Extraction, Fact,
+    Forget, Hit, ImportFormat, ImportOptions, Imported, KnowledgeGraph, Link, Memory, NamespaceSummary,
+    NewMemory, Result, Stats, Time, Version,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,6 +67,10 @@ struct Import {
     /// What to do with a row whose id is taken.
     #[serde(default)]
     conflict: Conflict,
+    /// In place of the format that is detected.
+    format: Option<ImportFormat>,
+    /// Whether 03/04/2025 is 3 April or 4 March.
+    date_order: Option<DateOrder>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -256,7 +260,7 @@ fn store() -> Vec<Route> {
 
 fn import(Asked { caller, input, file, .. }: Asked<Import>) -> Result<Imported> {
     let mut options = ImportOptions::default();
-    options.conflict = input.conflict;
-    let mut rows = Batches::new(&file[..], caller.limits()?);
+    (options.conflict, options.format, options.date_order) = (input.conflict, input.format, input.date_order);
+    let mut rows = Rows::from_reader(&file[..], options, caller.limits()?)?;
     caller.import(options, || rows.read())
 }

@@ -1,0 +1,127 @@
+//! `import_memories`: from a file, or from a Mem0 account.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use memlace_engine::import::{Line, Rows};
+use reqwest::StatusCode;
+use reqwest::blocking::Client;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::reply::compact;
+use super::tool::{Effect, Tool};
+use crate::door::Caller;
+use crate::{Conflict, Error, ErrorKind, ImportOptions, Imported, Priority, Result};
+
+const MEM0: &str = "https://api.mem0.ai";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Import memories from a file on this machine (an export of Mem0, r3 or memlace, CSV, Markdown and
+/// more), or from the Mem0 account's user `user_id`. Running it again goes on where it stopped.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ImportMemories {
+    source: Origin,
+    /// For json_file: the file's whole path.
+    file_path: Option<PathBuf>,
+    /// For mem0_api: the account's key.
+    api_key: Option<String>,
+    /// For mem0_api: memories a request; 50 by default.
+    batch_size: Option<usize>,
+    /// A priority for all of them, in place of their own.
+    priority: Option<Priority>,
+    /// Leave out what is stored already; true by default.
+    skip_duplicates: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Origin {
+    Mem0Api,
+    JsonFile,
+}
+
+impl Tool for ImportMemories {
+    const NAME: &str = "import_memories";
+    const EFFECT: Effect = Effect::Adds;
+    const CALLS_OUT: bool = true;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        caller.may_write()?;
+        let mut options = ImportOptions::default();
+        options.conflict = if self.skip_duplicates == Some(false) { Conflict::New } else { Conflict::Skip };
+        let imported = match (&self.source, &self.file_path) {
+            (Origin::Mem0Api, _) => self.pull(&caller, options)?,
+            _ if !caller.is_local => {
+                let problem = "over HTTP no file on the server can be named; send the file to /api/import";
+                return Err(Error::new(ErrorKind::Forbidden, problem));
+            }
+            (_, Some(path)) => {
+                self.store(&caller, Rows::from_file(path, options, caller.limits()?)?, options)?
+            }
+            (_, None) => return Err(Error::invalid("json_file needs a file; give `file_path`")),
+        };
+        Ok(compact(imported))
+    }
+}
+
+impl ImportMemories {
+    fn store(&self, caller: &Caller, mut rows: Rows, options: ImportOptions) -> Result<Imported> {
+        let prioritised = |mut line: Line| {
+            if let (Some(priority), Ok(mut fields)) = (self.priority, line.object()) {
+                fields.insert("priority".to_owned(), json!(priority));
+                line.text = Ok(Value::Object(fields).to_string());
+            }
+            line
+        };
+        caller.import(options, || Ok(rows.read()?.map(|lines| lines.into_iter().map(prioritised).collect())))
+    }
+
+    fn pull(&self, caller: &Caller, options: ImportOptions) -> Result<Imported> {
+        // The server's own key is not for its remote callers.
+        let own_key = || std::env::var("MEM0_API_KEY").ok().filter(|_| caller.is_local);
+        let key = self
+            .api_key
+            .clone()
+            .or_else(own_key)
+            .ok_or_else(|| Error::invalid("mem0_api needs a key; give `api_key`"))?;
+        let base = std::env::var("MEM0_BASE_URL").unwrap_or_else(|_| MEM0.to_owned());
+        let failed = |error: reqwest::Error| {
+            let remedy = match error.status() {
+                Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => "check the key",
+                _ => "check the network, and call again to go on",
+            };
+            Error::invalid(format!("Mem0 gave no memories ({error}); {remedy}"))
+        };
+        let client = Client::builder()
+            .timeout(PATIENCE)
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .map_err(failed)?;
+        let mut total = Imported::default();
+        for page in 1.. {
+            let request = client
+                .post(format!("{}/v3/memories/", base.trim_end_matches('/')))
+                .query(&[("page", page), ("page_size", self.batch_size.unwrap_or(50).clamp(1, 100))])
+                .header("Authorization", format!("Token {key}"))
+                .json(&json!({ "filters": { "user_id": caller.namespace() } }));
+            let reply: Value =
+                request.send().and_then(|reply| reply.error_for_status()?.json()).map_err(failed)?;
+            let results = reply.get("results").unwrap_or(&reply);
+            if results.as_array().is_some_and(Vec::is_empty) {
+                break;
+            }
+            let results = results.to_string();
+            total.absorb(self.store(
+                caller,
+                Rows::from_reader(results.as_bytes(), options, caller.limits()?)?,
+                options,
+            )?);
+            if reply["next"].is_null() {
+                break;
+            }
+        }
+        Ok(total)
+    }
+}
