@@ -1,0 +1,131 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+const PATIENCE_MS = 30_000;
+
+export function launchBrowser() {
+  const executablePath = process.env.PATH.split(delimiter)
+    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+    .find(existsSync);
+  assert.ok(executablePath, "Chromium must be on PATH.");
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+  ];
+  return chromium.launch({ executablePath, args });
+}
+
+/** Retries `read` until it gives `expected`, which may be a pattern. */
+export async function eventually(read, expected) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const actual = await read();
+    try {
+      return expected instanceof RegExp ? assert.match(actual, expected) : assert.deepEqual(actual, expected);
+    } catch (mismatch) {
+      if (Date.now() > deadline) throw mismatch;
+    }
+    await sleep(40);
+  }
+}
+
+export const shows = (locator, pattern) =>
+  eventually(async () => (await locator.allInnerTexts()).join("\n"), pattern);
+
+/** The explorer in one tab, with the ways that a user acts on it. */
+export class Explorer {
+  /** Script errors, console errors, and requests to other origins. */
+  problems = [];
+
+  static async open(browser, url, options) {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+    const explorer = new Explorer(page, new URL(url).origin);
+    await page.goto(url);
+    return explorer;
+  }
+
+  constructor(page, origin) {
+    this.page = page;
+    this.panel = page.getByRole("complementary", { name: "Entity" });
+    this.dialog = page.getByRole("dialog");
+    this.answer = page.getByRole("region", { name: "Answer" });
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.problems.push(error.message));
+    page.on("console", (message) => message.type() === "error" && this.problems.push(message.text()));
+    page.on("request", (request) => {
+      if (new URL(request.url()).origin !== origin) this.problems.push(`Requested ${request.url()}`);
+    });
+  }
+
+  /** Accepts what the browser logs for an error status that the test asked for. */
+  expectStatus(status) {
+    this.problems = this.problems.filter((problem) => !problem.includes(`status of ${status}`));
+  }
+
+  press(name, within = this.page) {
+    return within.getByRole("button", { name, exact: true }).click();
+  }
+
+  items(list) {
+    return this.page.getByRole("list", { name: list, exact: true }).locator("> li");
+  }
+
+  async pick(field, name) {
+    await this.page.getByRole("combobox", { name: field, exact: true }).fill(name);
+    await this.page
+      .getByRole("option")
+      .filter({ has: this.page.getByText(name, { exact: true }) })
+      .click();
+  }
+
+  async search(question) {
+    await this.page.getByLabel("Search memories").fill(question);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async query(sparql) {
+    await this.page.getByLabel("SPARQL query").fill(sparql);
+    await this.page.keyboard.press("Control+Enter");
+  }
+
+  /** The sorted labels of what is on the canvas, by a Cytoscape selector. */
+  drawn(selector = "node") {
+    return this.page.locator(".canvas").evaluate(
+      (canvas, selector) =>
+        canvas._cyreg.cy
+          .$(selector)
+          .map((element) => element.data("label"))
+          .sort(),
+      selector,
+    );
+  }
+
+  async clickNode(name, action = "click") {
+    await eventually(async () => (await this.drawn()).includes(name), true);
+    await this.page.locator(".graph[aria-busy=false]").waitFor();
+    const canvas = this.page.locator(".canvas");
+    const position = await canvas.evaluate(
+      (canvas, name) =>
+        canvas._cyreg.cy
+          .nodes()
+          .filter((node) => node.data("label") === name)
+          .renderedPosition(),
+      name,
+    );
+    await canvas[action]({ position });
+  }
+
+  /** Opens an entity's panel from the list of what is drawn. */
+  async select(name) {
+    const summary = this.page.locator("summary");
+    await summary.click();
+    await this.press(name, this.items("Drawn entities"));
+    await summary.click();
+    await this.panel.getByRole("heading", { name, exact: true }).waitFor();
+  }
+}
