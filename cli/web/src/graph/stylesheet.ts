@@ -42,6 +42,8 @@ export function stylesheet(): StylesheetJson {
         "line-color": colour("edge"),
         "target-arrow-color": colour("edge"),
         "target-arrow-shape": "triangle",
+        // Otherwise a name would hide the arrows that arrive from below.
+        "target-endpoint": "outside-to-node-or-label",
         "target-distance-from-node": 5,
         "source-distance-from-node": 4,
         "arrow-scale": 0.9,
