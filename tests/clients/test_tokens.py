@@ -1,0 +1,57 @@
+"""Making, keeping and revoking tokens."""
+
+import pytest
+from examples import operations, rest_examples, send
+from harness import bearer
+from mcp import MCPError
+
+
+def status(server, token):
+    return server.http.get("/api/memories", headers=bearer(token)).status_code
+
+
+def test_the_first_token_closes_every_door(store):
+    with store.serve() as server:
+        assert status(server, None) == 200
+        token = store.token("--all-namespaces")
+        examples = rest_examples("m_1", "Ada Okafor")
+        for wrong in (None, "nonsense", token[:-1]):
+            replies = [send(server, found, examples[name], token=wrong) for name, found in operations(server).items()]
+            replies += [server.http.get(path, headers=bearer(wrong)) for path in ("/sparql", "/metrics", "/mcp")]
+            replies += [server.http.post("/mcp", json={}, headers=bearer(wrong)), server.sparql("a", "ASK {}", wrong)]
+            assert {(reply.status_code, reply.headers["www-authenticate"]) for reply in replies} == {(401, "Bearer")}
+        assert status(server, token) == 200
+        assert server.http.get("/metrics", headers=bearer(token)).status_code == 200
+        assert server.http.get("/health").status_code == 200
+
+
+def test_a_secret_is_neither_stored_nor_shown_again(store):
+    with store.serve() as server:
+        token = store.token("deploy-bot", "--write")
+        assert status(server, token) == 200
+        listed = store.run("--json", "token", "list").stdout
+        assert "deploy-bot" in listed and token[-16:] not in listed
+    kept = b"".join(file.read_bytes() for file in store.folder.rglob("*") if file.is_file())
+    assert b"deploy-bot" in kept
+    assert token[-16:].encode() not in kept
+
+
+def test_revoking_works_at_once_and_never_opens_the_server(store):
+    first, last = store.token("first"), store.token("last")
+    with store.serve() as server:
+        with server.agent(token=first) as agent:
+            assert agent.texts() == []
+            store.json("token", "revoke", "first")
+            with pytest.raises(MCPError):
+                agent.texts()
+        assert (status(server, first), status(server, last)) == (401, 200)
+        store.json("token", "revoke", last)
+        assert (status(server, last), status(server, None)) == (401, 401)
+
+
+def test_a_server_that_was_once_open_stays_closed(store):
+    with store.serve() as server:
+        store.token("brief")
+        assert status(server, None) == 401
+        store.json("token", "revoke", "brief")
+        assert status(server, None) == 401
