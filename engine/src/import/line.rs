@@ -45,6 +45,11 @@ impl Line {
         }
     }
 
+    /// An error may quote its row, so it counts too.
+    pub(super) fn size(&self) -> usize {
+        self.text.as_ref().map_or_else(|error| error.to_string().len(), String::len)
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.text.as_ref().is_ok_and(|text| text.trim().is_empty())
     }

@@ -99,7 +99,7 @@ impl<'a> Rows<'a> {
         let Some(mut line) = self.ready.pop_front() else { return Ok(None) };
         self.lines_given += 1;
         let longest = read::longest_row(&self.limits);
-        if line.text.as_ref().is_ok_and(|text| text.len() > longest) {
+        if line.size() > longest {
             line.text = Err(read::too_long(longest));
         }
         Ok(Some(line))
@@ -128,7 +128,7 @@ fn batch(limits: &Limits, mut next: impl FnMut() -> Result<Option<Line>>) -> Res
     let (mut lines, mut size) = (Vec::new(), 0);
     while lines.len() < BATCH_LINES && size < BATCH_BYTES.min(limits.request_bytes / 8) {
         let Some(line) = next()? else { break };
-        size += line.text.as_ref().map_or_else(|error| error.to_string().len(), String::len);
+        size += line.size();
         lines.push(line);
     }
     Ok((!lines.is_empty()).then_some(lines))

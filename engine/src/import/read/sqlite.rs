@@ -27,10 +27,15 @@ pub fn records(path: Option<&Path>) -> Result<Records<'static>> {
 /// All at once, as which versions are live is known only at the end anyway.
 fn rows(path: &Path) -> rusqlite::Result<Vec<Fields>> {
     let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    // Asked for in SQL, because rusqlite panics on a column's name that is not UTF-8.
+    let mut columns =
+        connection.prepare("SELECT name FROM pragma_table_xinfo('memories') WHERE hidden != 1")?;
+    let names: Vec<String> = columns.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+    if !names.iter().any(|name| name == "text" || name == "content") {
+        return Err(rusqlite::Error::InvalidColumnName("memories.text".to_owned()));
+    }
     // A view could run for ever, and has no rowid.
     let mut query = connection.prepare("SELECT * FROM memories ORDER BY rowid")?;
-    query.column_index("content").or_else(|_| query.column_index("text"))?;
-    let names: Vec<_> = query.column_names().map(str::to_owned).collect();
     let rows = query.query_map([], |row| {
         let mut fields = Fields::new();
         for (column, name) in names.iter().enumerate().filter(|(_, name)| *name != "embedding") {

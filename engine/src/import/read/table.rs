@@ -42,7 +42,9 @@ impl Header {
 
     /// Whether it makes a table of an input that could as well be prose.
     pub fn is_convincing(&self) -> bool {
-        let is_terse = self.names.iter().all(|name| name.split_whitespace().count() <= 2);
+        let is_label =
+            |name: &String| name.split_whitespace().count() <= 2 && !name.ends_with(['.', '!', ':']);
+        let is_terse = self.names.iter().all(is_label);
         is_terse
             && (self.known() > 1 || (self.line == 1 && (self.names.len() > 1 || self.names == ["content"])))
     }

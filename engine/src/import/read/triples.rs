@@ -6,10 +6,14 @@ use std::io::{self, Read};
 
 use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
 use oxigraph::model::Term;
+use serde_json::Value;
 
 use super::{Record, unreadable};
 use crate::rdf::PREFIXES;
 use crate::{Error, Result};
+
+/// Each term of a JSON-LD context may be defined by the next, and then takes a frame of the stack.
+const MOST_TERMS: usize = 256;
 
 #[derive(Default)]
 pub struct Graph {
@@ -33,12 +37,7 @@ impl Graph {
     pub fn read(mut input: impl Read, syntax: RdfFormat) -> Result<Self> {
         let mut text = String::new();
         input.read_to_string(&mut text).map_err(unreadable)?;
-        // The parser expands entities with no bound, so a few lines of them can fill all memory.
-        if syntax == RdfFormat::RdfXml && text.contains("<!ENTITY") {
-            return Err(Error::invalid(
-                "it declares XML entities; write them out, or convert the file to Turtle",
-            ));
-        }
+        check_bounds(&text, syntax)?;
         let (mut graph, lines) = (Self::default(), Cell::new(0));
         for quad in RdfParser::from_format(syntax).for_reader(ByLine {
             rest: text.as_bytes(),
@@ -101,6 +100,34 @@ impl Subject {
 
     pub fn is_a(&self, class: &str) -> bool {
         self.classes().any(|own| own == class)
+    }
+}
+
+/// oxigraph expands XML entities, and recurses through JSON-LD, with no bound of its own.
+fn check_bounds(text: &str, syntax: RdfFormat) -> Result<()> {
+    let problem = match syntax {
+        RdfFormat::RdfXml if text.contains("<!ENTITY") => "it declares XML entities".to_owned(),
+        // serde_json refuses deep nesting.
+        RdfFormat::JsonLd { .. } => match serde_json::from_str(text) {
+            Ok(document) if has_long_context(&document, false) => {
+                format!("its context has over {MOST_TERMS} terms")
+            }
+            Ok(_) => return Ok(()),
+            Err(error) => format!("it cannot be read as JSON ({error})"),
+        },
+        _ => return Ok(()),
+    };
+    Err(Error::invalid(format!("{problem}; correct that, or convert it to Turtle")))
+}
+
+fn has_long_context(value: &Value, is_context: bool) -> bool {
+    match value {
+        Value::Object(fields) if is_context && fields.len() > MOST_TERMS => true,
+        Value::Object(fields) => {
+            fields.iter().any(|(name, value)| has_long_context(value, name == "@context"))
+        }
+        Value::Array(items) => items.iter().any(|item| has_long_context(item, is_context)),
+        _ => false,
     }
 }
 
