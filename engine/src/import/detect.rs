@@ -31,7 +31,7 @@ pub(super) fn format(head: &str, path: Option<&Path>) -> Result<ImportFormat> {
 }
 
 fn is_binary(head: &str) -> bool {
-    head.starts_with("%PDF-") || head.matches('\0').count() > head.len() / 1000
+    head.starts_with("%PDF-") || head.matches('\0').count() > 1 + head.len() / 1000
 }
 
 fn structured(head: &str) -> Option<ImportFormat> {
