@@ -49,6 +49,22 @@ fn a_second_run_finishes_the_first_and_a_third_changes_nothing() {
 }
 
 #[test]
+fn two_runs_at_once_do_not_say_a_row_twice() {
+    let store = Store::new();
+    let file = store.jsonl("rows", (0..20).map(|n| json!({"content": format!("Shelf {n} is full.")})));
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| store.json(&["import", &file]));
+        }
+    });
+    let stored = rows(&exported(&store, "default"));
+    assert_eq!(
+        stored.iter().map(|row| row["said_at"].as_array().unwrap().len()).collect::<Vec<_>>(),
+        [1; 20]
+    );
+}
+
+#[test]
 fn links_follow_rows_to_their_new_ids_and_rows_get_a_writer() {
     let folder = tempfile::tempdir().unwrap();
     let store = memlace_engine::OpenStore::open(folder.path(), memlace_extract::Downloads::Fetch).unwrap();

@@ -50,6 +50,8 @@ pub struct Store {
     models: Models,
     config: RwLock<Arc<Config>>,
     spaces: Spaces,
+    /// Held while a batch of an import is compared with the ledger and stored.
+    pub(crate) importing: Mutex<()>,
     /// Accesses that the ledger does not have yet.
     accesses: Mutex<HashMap<Key, u32>>,
     backlog: Backlog,
@@ -141,6 +143,7 @@ impl Store {
             models,
             config: RwLock::new(Arc::new(config)),
             spaces: Spaces::default(),
+            importing: Mutex::default(),
             accesses: Mutex::default(),
             backlog: Backlog::default(),
             _lock: lock,

@@ -65,6 +65,8 @@ impl Store {
             }
         }
 
+        // An interrupted command's last batch may still be under way when the command is run again.
+        let _turn = self.importing.lock();
         let (reader, rows) = (self.ledger.read()?, memories.len());
         let mut placement = Placement::new(&*reader, options.conflict);
         let drafts = placement.drafts(memories)?;
