@@ -105,6 +105,11 @@ setup_python() {
     fi
 }
 
+# Runs an npm script of the package in a folder of the checkout.
+npm_in() {
+    (cd "$root/$1" && npm ci --no-audit --no-fund --loglevel error && npm run "$2")
+}
+
 # Builds the targets that the arguments name. Cargo speaks only if there is much to do.
 build() {
     if [ -x "$bin/memlace-owner" ]; then

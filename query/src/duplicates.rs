@@ -21,6 +21,8 @@ const DENIALS: [&str; 14] = [
     "not", "t", "no", "never", "cannot", "nobody", "nothing", "none", "neither", "nor", "without", "dont",
     "doesnt", "isnt",
 ];
+/// What changes the figure that follows it.
+const SIGNS: [char; 9] = ['-', '−', '+', '<', '>', '$', '€', '£', '¥'];
 /// Small words that turn a sentence round. They must be in both memories, or in neither.
 const PIVOTS: &str = "on off up down before after above below over under more less most least only always \
     sometimes rarely hardly former formerly used stopped quit against might may should would will if unless";
@@ -108,10 +110,16 @@ fn essentials(entry: &Entry) -> impl PartialEq {
         word.contains(char::is_numeric) || PIVOTS.split_whitespace().any(|pivot| pivot == word)
     };
     let exact: Vec<_> = words.into_iter().filter(is_exact).collect();
+    let text = &entry.memory.content;
+    let signs: Vec<_> = text
+        .match_indices(SIGNS)
+        .filter(|(at, sign)| text[at + sign.len()..].starts_with(char::is_numeric))
+        .map(|(_, sign)| sign)
+        .collect();
     let dates: Vec<_> =
         analysis.mentions.iter().filter(|mention| mention.kind == DATE).map(|date| &date.name).collect();
     let statuses: BTreeSet<_> = analysis.relations.iter().map(|relation| relation.status).collect();
-    (&entry.memory.speaker, entry.entities(), entry.edges(), statuses, dates, denials, exact)
+    (&entry.memory.speaker, entry.entities(), entry.edges(), statuses, dates, denials, exact, signs)
 }
 
 fn are_opposed(a: &str, b: &str) -> bool {

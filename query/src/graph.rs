@@ -199,8 +199,10 @@ pub fn knowledge_graph(space: &Space, request: &GraphRequest) -> Result<Knowledg
     });
     let mut matches: Vec<_> = matches.collect();
     let total_nodes = matches.len();
-    matches.sort_by_key(|(node, entity)| {
-        (nearness.get(node), Reverse(entity.memories.len()), &entity.name, entity.id)
+    matches.sort_by_cached_key(|(node, entity)| {
+        let is_exact = part.as_ref().is_some_and(|part| fold(&entity.name) == *part);
+        let merit = (is_exact, entity.memories.len(), graph.facts_of(*node).count());
+        (nearness.get(node), Reverse(merit), &entity.name, entity.id)
     });
     matches.truncate(request.limit);
 

@@ -27,7 +27,6 @@ const DEFAULT_NEIGHBOURS: usize = 20;
 
 /// Which paths to find.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
 #[non_exhaustive]
 pub struct Connections {
     /// A name or an id.
@@ -39,7 +38,7 @@ pub struct Connections {
     /// The most paths; 5 by default, or 20 without `to`.
     pub limit: Option<usize>,
     /// Use the facts that were true then.
-    #[serde(deserialize_with = "time::optional")]
+    #[serde(default, deserialize_with = "time::optional")]
     pub as_of: Option<Time>,
 }
 

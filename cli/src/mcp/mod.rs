@@ -105,7 +105,10 @@ impl ServerHandler for Server {
         let result = context.ct.run_until_cancelled(work).await.ok_or_else(cancelled)?;
         Ok(result
             .unwrap_or_else(|error| {
-                CallToolResult::error(vec![ContentBlock::text(format!("Error: {error}"))])
+                CallToolResult::error(vec![ContentBlock::text(reply::cut(
+                    format!("Error: {error}"),
+                    reply::LONGEST_TEXT,
+                ))])
             })
             .into())
     }

@@ -8,7 +8,7 @@ use crate::{Error, Memory, Result};
 
 /// The bytes of one page, about 5,000 tokens.
 pub(super) const PAGE_BYTES: usize = 20_000;
-const LONGEST_TEXT: usize = 2000;
+pub(super) const LONGEST_TEXT: usize = 2000;
 const LONGEST_LIST: usize = 20;
 
 /// The `next_cursor` of the last reply, to go on from there.
@@ -58,12 +58,9 @@ pub(super) fn page<T: Serialize>(
 
 /// A value without its empty fields, with long texts and lists cut and numbers rounded.
 pub(super) fn compact(value: impl Serialize) -> Value {
-    fn trimmed(value: Value) -> Value {
+    fn trimmed(value: Value, longest: usize) -> Value {
         match value {
-            Value::String(text) if text.len() > LONGEST_TEXT => {
-                let kept = text.floor_char_boundary(LONGEST_TEXT);
-                format!("{}… [{} more bytes]", &text[..kept], text.len() - kept).into()
-            }
+            Value::String(text) => cut(text, longest).into(),
             Value::Number(number)
                 if let Some(real) = number.as_f64().filter(|real| number.is_f64() && real.abs() <= 1.0) =>
             {
@@ -74,7 +71,7 @@ pub(super) fn compact(value: impl Serialize) -> Value {
                     .len()
                     .checked_sub(LONGEST_LIST + 1)
                     .map(|more| format!("[{} more]", more + 1).into());
-                items.into_iter().take(LONGEST_LIST).map(trimmed).chain(more).collect()
+                items.into_iter().take(LONGEST_LIST).map(|item| trimmed(item, longest)).chain(more).collect()
             }
             Value::Object(fields) => {
                 let is_empty = |value: &Value| value.is_null() || *value == json!([]) || *value == json!({});
@@ -84,14 +81,25 @@ pub(super) fn compact(value: impl Serialize) -> Value {
                         (name, "[too large to show]".into())
                     }
                     "metadata" => (name, value),
-                    _ => (name, trimmed(value)),
+                    _ => (name, trimmed(value, longest)),
                 };
                 fields.into_iter().filter(|(_, value)| !is_empty(value)).map(field).collect()
             }
             other => other,
         }
     }
-    trimmed(json!(value))
+    // A value with many long parts has each of them cut shorter.
+    let whole = json!(value);
+    let mut tries = [LONGEST_TEXT, LONGEST_TEXT / 8, LONGEST_TEXT / 64]
+        .into_iter()
+        .map(|longest| trimmed(whole.clone(), longest));
+    tries.find(|value| value.to_string().len() <= PAGE_BYTES).unwrap_or_else(|| "[too large to show]".into())
+}
+
+/// The start of a long text, and how much is left out.
+pub(super) fn cut(text: String, longest: usize) -> String {
+    let kept = text.floor_char_boundary(longest);
+    if kept == text.len() { text } else { format!("{}… [{} more bytes]", &text[..kept], text.len() - kept) }
 }
 
 /// A memory, less the bookkeeping that a model has no use for.

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use axum::body::HttpBody;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
@@ -113,10 +114,20 @@ pub(super) async fn refuse_web_pages(
     if !is_own_name || !is_own_origin || is_sent_by_another_site {
         let problem =
             "requests from web pages and under other host names are refused; call the server's own address";
-        return Refusal::new(StatusCode::FORBIDDEN, "forbidden", problem).into_response();
+        return closing(Refusal::new(StatusCode::FORBIDDEN, "forbidden", problem).into_response());
     }
+    let has_body = !request.body().is_end_stream();
     let mut response = next.run(request).await;
+    if has_body && response.status().is_client_error() {
+        response = closing(response);
+    }
     response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}
+
+/// A request that is refused may not have been read to its end, and then its connection is spent.
+fn closing(mut response: Response) -> Response {
+    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     response
 }

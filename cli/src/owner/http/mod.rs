@@ -15,6 +15,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::{Method, StatusCode};
+use axum::response::Response;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
 use memlace_engine::Limits;
@@ -75,19 +77,23 @@ impl Server {
     pub fn start(store: Memlace, folder: &Path, options: Options) -> Result<Self> {
         let (listen, closing) = (options.listen, CancellationToken::new());
         let mcp = mcp::over_http(options.tools, &store.limits()?, closing.clone());
+        let mcp = Router::new()
+            .route_service("/mcp", mcp.clone())
+            .route_service("/mcp/", mcp)
+            .layer(middleware::map_response(end_of_session));
         let gate = Arc::new(Gate::new(store, options)?);
         let metrics = Arc::new(Metrics::new().map_err(Error::output)?);
         let guarded = Router::new()
             .merge(rest::router())
             .merge(sparql::router())
-            .route_service("/mcp", mcp.clone())
-            .route_service("/mcp/", mcp)
+            .merge(mcp)
             .route("/metrics", get(metrics::report).with_state(metrics.clone()))
             .layer(middleware::from_fn_with_state(gate.clone(), access::identify));
         let router = guarded
             .merge(explorer::router())
             .route("/health", get(async || Json(json!({ "status": "ok" }))))
             .route("/openapi.json", get(async || Json(openapi::document())))
+            .method_not_allowed_fallback(async || Refusal::no_such_method())
             .fallback(async || Refusal::no_such_route())
             .layer(middleware::from_fn_with_state(gate, access::refuse_web_pages))
             .layer(middleware::from_fn_with_state(metrics, metrics::count));
@@ -111,4 +117,12 @@ impl Server {
         self.closing.cancel();
         let _ = tokio::time::timeout(GRACE, self.task).await;
     }
+}
+
+/// rmcp answers the end of a session with 202, which the official Python client reports as a failure.
+async fn end_of_session(method: Method, mut response: Response) -> Response {
+    if method == Method::DELETE && response.status() == StatusCode::ACCEPTED {
+        *response.status_mut() = StatusCode::NO_CONTENT;
+    }
+    response
 }

@@ -71,7 +71,10 @@ fn operation(route: &Route, inputs: &mut SchemaGenerator, replies: &mut SchemaGe
 }
 
 fn parameters(route: &Route) -> Vec<Value> {
-    let parameter = |name: &str, place: &str, schema: &Value| json!({ "name": name, "in": place, "required": place == "path", "schema": schema });
+    let is_required = |name: &str| {
+        route.flat_input["required"].as_array().is_some_and(|names| names.contains(&name.into()))
+    };
+    let parameter = |name: &str, place: &str, schema: &Value| json!({ "name": name, "in": place, "required": place == "path" || is_required(name), "schema": schema });
     let text = json!({ "type": "string" });
     let in_path = route.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
     let in_query = route.flat_input["properties"].as_object().filter(|_| route.carrier != Carrier::Json);

@@ -27,6 +27,14 @@ impl Refusal {
         Self::new(StatusCode::NOT_FOUND, "not_found", "nothing is here; /openapi.json lists the routes")
     }
 
+    pub fn no_such_method() -> Self {
+        Self::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "invalid_input",
+            "this route takes other methods; /openapi.json lists them",
+        )
+    }
+
     pub fn wrong_media_type(wanted: &str) -> Self {
         let problem = format!("the body has no known type; send it with `Content-Type: {wanted}`");
         Self::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "invalid_input", &problem)

@@ -72,6 +72,8 @@ async fn answer(caller: Caller, request: Request) -> Result<SparqlAnswer, Refusa
     };
     (query.formats, query.base_iri) = (accepted(&head.headers), Some(address(&head)));
     (query.default_graphs, query.named_graphs) = (values("default-graph-uri"), values("named-graph-uri"));
+    // This is how rdflib asks for the default graph.
+    query.default_graphs.retain(|graph| graph != "urn:x-rdflib:default");
     query.as_of =
         values("as_of").pop().or(values("as-of").pop()).map(|time| parse_time(&time)).transpose()?;
     Ok(caller
