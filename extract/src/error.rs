@@ -7,6 +7,33 @@ pub enum Error {
     /// The model is not on this machine, and this process may not fetch it.
     #[error("the model {0} is not on this machine; run the command again to download it")]
     ModelMissing(String),
+    /// A service needs a key that this process has not been given. It holds the variable's name.
+    #[error("the embedder needs an API key; set {0} and run the command again")]
+    KeyMissing(String),
+    /// The flags name no usable embedder.
+    #[error("{0}")]
+    InvalidChoice(String),
+    /// An embedding service could not be reached, refused, or answered with something else.
+    #[error("the embedder {embedder} failed: {cause}. {remedy}")]
+    Service {
+        /// The embedder's name.
+        embedder: String,
+        /// What went wrong.
+        cause: String,
+        /// What to do about it.
+        remedy: String,
+    },
+    /// The model is whole, but built in a way that cannot be run here.
+    #[error(
+        "cannot run the model {model}: {cause}. Choose a BERT, DistilBERT, RoBERTa or XLM-RoBERTa model \
+         with mean or CLS pooling, or serve this one elsewhere and pass `--embedder URL`"
+    )]
+    Unsupported {
+        /// The model's name.
+        model: String,
+        /// What it has that cannot be run.
+        cause: String,
+    },
     /// The model hub could not be reached, or refused.
     #[error(
         "cannot download the model {model}: {cause}. Connect to the network once, or name a \
@@ -20,8 +47,8 @@ pub enum Error {
     },
     /// The model's files are incomplete or of an unsupported kind.
     #[error(
-        "cannot load the model in {}: {cause}. The folder needs config.json, vocab.txt and \
-         model.safetensors of a BERT or DistilBERT model; delete a damaged download to fetch it again",
+        "cannot load the model in {}: {cause}. The folder needs the config.json, vocabulary and \
+         model.safetensors of a BERT-family model; delete a damaged download to fetch it again",
         folder.display()
     )]
     Load {

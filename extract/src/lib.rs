@@ -11,6 +11,7 @@ mod arguments;
 mod assembly;
 mod attachment;
 pub mod dates;
+mod embedding;
 mod error;
 mod extractor;
 mod gazetteer;
@@ -25,10 +26,11 @@ mod verbs;
 pub mod vocabulary;
 
 pub use analysis::{Analysis, Chunk, Document, Mention, Relation, Status};
+pub use embedding::{EmbedderChoice, Provider, Purpose};
 pub use error::{Error, Result};
 pub use gazetteer::{KnownName, canonical_technology};
 pub use models::hub::download_model;
-pub use models::{DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, Models};
+pub use models::{DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, Models, PATTERNS};
 
 /// Raised whenever new weights or rules would read old texts differently.
 pub const EXTRACTOR_VERSION: u32 = 1;

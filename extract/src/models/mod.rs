@@ -1,7 +1,6 @@
 //! The pretrained models: where they come from, and the threads that they run on.
 
 mod cross_encoder;
-mod embedder;
 pub(crate) mod folder;
 pub(crate) mod hub;
 pub(crate) mod ner;
@@ -14,35 +13,39 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use self::cross_encoder::CrossEncoder;
-use self::embedder::Embedder;
 use self::folder::in_batches;
 use self::ner::NerModel;
 use self::thread::ModelThread;
 use crate::assembly::assemble;
+use crate::embedding::{LocalEmbedder, RemoteEmbedders};
 use crate::extractor::{SentenceReader, segments};
 use crate::gazetteer::Gazetteer;
 use crate::heads::Heads;
-use crate::{Analysis, Document, Error, KnownName, Result};
+use crate::{Analysis, Document, EmbedderChoice, Error, KnownName, Provider, Purpose, Result};
 
 /// The NER model whose hidden states the heads were trained on.
 pub const DEFAULT_NER: &str = "dslim/distilbert-NER";
-/// The embedding model.
+/// In place of a NER model: extract by patterns alone.
+pub const PATTERNS: &str = "patterns";
+/// The embedding model, unless another is chosen.
 pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
-/// What to do about a model that is not on this machine.
+/// What to do about a model that is not on this machine, or a key that was not supplied.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Downloads {
-    /// Download it, with progress on stderr.
+    /// Download the model, with progress on stderr. Read keys from the environment.
     Fetch,
-    /// Fail with [`Error::ModelMissing`], for a caller with a terminal to download it.
+    /// Fail with [`Error::ModelMissing`] or [`Error::KeyMissing`], for a caller with a terminal and
+    /// the user's environment to mend it.
     Report,
 }
 
 /// The choices that change what is extracted.
 #[derive(Debug, Clone)]
 pub struct ExtractorSettings {
-    /// The model that finds people, organizations and places: a hub name, or an absolute folder.
+    /// The model that finds people, organizations and places: a hub name, an absolute folder, or
+    /// [`PATTERNS`].
     pub ner: String,
     /// The user's own names.
     pub names: Vec<KnownName>,
@@ -99,11 +102,16 @@ struct Extraction {
     chosen: Option<(String, NerModel)>,
 }
 
+/// The latest used comes first. There are two, since searches use the old embedder while an index
+/// is rebuilt with a new one.
+type LocalEmbedders = [Option<(String, LocalEmbedder)>; 2];
+
 /// The extractor, the embedder and the reranker. Each loads on first use, on its own thread.
 pub struct Models {
     locator: Arc<Locator>,
     extraction: ModelThread<Extraction>,
-    embedder: ModelThread<Option<(String, Embedder)>>,
+    embedder: ModelThread<LocalEmbedders>,
+    remote: RemoteEmbedders,
     reranker: ModelThread<Option<(String, CrossEncoder)>>,
 }
 
@@ -119,6 +127,7 @@ impl Models {
             }),
             extraction: ModelThread::spawn("extractor"),
             embedder: ModelThread::spawn("embedder"),
+            remote: RemoteEmbedders::new(downloads == Downloads::Fetch),
             reranker: ModelThread::spawn("reranker"),
         }
     }
@@ -136,6 +145,11 @@ impl Models {
     /// Says where to look first: a folder with a subfolder for each model, named as on the hub.
     pub fn look_in(&self, shelf: Option<PathBuf>) {
         *self.locator.shelf.lock() = shelf;
+    }
+
+    /// Gives the key that [`Error::KeyMissing`] asked for. It is kept in memory until it is refused.
+    pub fn supply_key(&self, variable: &str, key: &str) {
+        self.remote.keys.supply(variable, key);
     }
 
     /// Chunks, names, dates and relations of each document, whatever else is in the batch.
@@ -172,15 +186,28 @@ impl Models {
         Ok(analyses.collect())
     }
 
-    /// One unit vector a text.
-    pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
+    /// One unit vector a text, in order and all of one length.
+    pub fn embed(
+        &self,
+        choice: &EmbedderChoice,
+        purpose: Purpose,
+        texts: Vec<String>,
+    ) -> Result<Vec<Vec<f32>>> {
+        if choice.provider() != Provider::Local && !texts.is_empty() {
+            return self.remote.embed(choice, purpose, &texts);
+        }
         in_batches(
             texts,
             |text| estimated_pieces(text),
             |batch| {
-                let locator = self.locator.clone();
-                self.embedder
-                    .run(move |slot| locator.loaded(slot, DEFAULT_EMBEDDER, Embedder::load)?.embed(&batch))
+                let (locator, model) = (self.locator.clone(), choice.model().to_owned());
+                self.embedder.run(move |slots| {
+                    if slots[0].as_ref().is_some_and(|(latest, _)| *latest != model) {
+                        slots.swap(0, 1);
+                    }
+                    let load = |folder: &Path| LocalEmbedder::load(folder, &model);
+                    locator.loaded(&mut slots[0], &model, load)?.embed(purpose, &batch)
+                })
             },
         )
     }

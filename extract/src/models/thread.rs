@@ -16,7 +16,6 @@ impl<M: Default + 'static> ModelThread<M> {
     pub fn spawn(name: &str) -> Self {
         let (jobs, queue) = mpsc::channel::<Job<M>>();
         let thread = std::thread::Builder::new().name(name.to_owned()).spawn(move || {
-            let _inference_only = tch::no_grad_guard();
             let mut models = M::default();
             for job in queue {
                 job(&mut models);
@@ -32,6 +31,8 @@ impl<M: Default + 'static> ModelThread<M> {
         let stopped = || Error::Inference("its thread is not running".to_owned());
         let (reply, answer) = mpsc::channel();
         let guarded: Job<M> = Box::new(move |models| {
+            // Set by each job, so that an idle thread never calls libtorch.
+            let _inference_only = tch::no_grad_guard();
             // tch reports libtorch's errors, such as a failed allocation, by panicking.
             let result = catch_unwind(AssertUnwindSafe(|| job(models))).unwrap_or_else(|panic| {
                 let cause = panic.downcast_ref::<String>().and_then(|text| text.lines().next());

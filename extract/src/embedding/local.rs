@@ -1,0 +1,168 @@
+//! Embedding with a sentence-transformers model on this machine.
+
+use std::path::Path;
+
+use rust_bert::bert::{BertConfig, BertEmbeddings, BertModel};
+use rust_bert::distilbert::{DistilBertConfig, DistilBertModel};
+use rust_bert::roberta::RobertaEmbeddings;
+use serde::Deserialize;
+use tch::{Kind, Tensor, nn};
+
+use super::Purpose;
+use super::recipe::{Pooling, Recipe};
+use super::tokenizer::Vocabulary;
+use crate::models::folder::{Architecture, CONFIG, ModelFolder, padded};
+use crate::{Error, Result};
+
+/// Windows in one forward pass, which bounds the memory that one long text takes.
+const WINDOWS_AT_ONCE: usize = 8;
+
+enum Encoder {
+    Bert(BertModel<BertEmbeddings>),
+    Roberta(BertModel<RobertaEmbeddings>),
+    DistilBert(DistilBertModel),
+}
+
+impl Encoder {
+    /// The encoder, and how many positions it has.
+    fn load(folder: &ModelFolder, architecture: Architecture) -> Result<(Self, i64)> {
+        folder.load(|root| match architecture {
+            Architecture::Bert => {
+                let config: BertConfig = folder.json(CONFIG)?;
+                let model = BertModel::new_with_optional_pooler(root, &config, false);
+                Ok((Self::Bert(model), config.max_position_embeddings))
+            }
+            Architecture::Roberta => {
+                let config: BertConfig = folder.json(CONFIG)?;
+                let model = BertModel::new_with_optional_pooler(root, &config, false);
+                // It counts positions from 2.
+                Ok((Self::Roberta(model), config.max_position_embeddings - 2))
+            }
+            Architecture::DistilBert => {
+                let config: DistilBertConfig = folder.json(CONFIG)?;
+                Ok((Self::DistilBert(DistilBertModel::new(root, &config)), config.max_position_embeddings))
+            }
+        })
+    }
+
+    fn states(&self, ids: &Tensor, mask: &Tensor) -> Result<Tensor> {
+        let (ids, mask) = (Some(ids), Some(mask));
+        Ok(match self {
+            Self::Bert(model) => {
+                model.forward_t(ids, mask, None, None, None, None, None, false)?.hidden_state
+            }
+            Self::Roberta(model) => {
+                model.forward_t(ids, mask, None, None, None, None, None, false)?.hidden_state
+            }
+            Self::DistilBert(model) => model.forward_t(ids, mask, None, false)?.hidden_state,
+        })
+    }
+}
+
+/// A projection of the pooled vector.
+struct Dense {
+    linear: nn::Linear,
+    has_tanh: bool,
+}
+
+impl Dense {
+    fn load(folder: &Path, model: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Settings {
+            in_features: i64,
+            out_features: i64,
+            bias: bool,
+            activation_function: String,
+        }
+        let folder = ModelFolder::new(folder);
+        let Settings { in_features, out_features, bias, activation_function } = folder.json(CONFIG)?;
+        let has_tanh = activation_function.ends_with(".Tanh");
+        if !has_tanh && !activation_function.ends_with(".Identity") {
+            let cause = format!("its Dense layer uses {activation_function}");
+            return Err(Error::Unsupported { model: model.to_owned(), cause });
+        }
+        let config = nn::LinearConfig { bias, ..Default::default() };
+        let linear =
+            folder.load(|root| Ok(nn::linear(root / "linear", in_features, out_features, config)))?;
+        Ok(Self { linear, has_tanh })
+    }
+
+    fn apply(&self, vectors: &Tensor) -> Tensor {
+        let projected = vectors.apply(&self.linear);
+        if self.has_tanh { projected.tanh() } else { projected }
+    }
+}
+
+pub(crate) struct LocalEmbedder {
+    encoder: Encoder,
+    vocabulary: Vocabulary,
+    dense: Vec<Dense>,
+    recipe: Recipe,
+}
+
+impl LocalEmbedder {
+    pub fn load(path: &Path, model: &str) -> Result<Self> {
+        let folder = ModelFolder::new(path);
+        let architecture = folder.architecture(model)?;
+        let mut recipe = Recipe::read(&folder, model)?;
+        let dense = recipe.dense.iter().map(|layer| Dense::load(&path.join(layer), model));
+        let dense = dense.collect::<Result<_>>()?;
+        let vocabulary = Vocabulary::load(&folder)?;
+        let (encoder, positions) = Encoder::load(&folder, architecture)?;
+        recipe.length = recipe.length.min(positions as usize);
+        Ok(Self { encoder, vocabulary, dense, recipe })
+    }
+
+    /// One unit vector a text. A text longer than the model's window is averaged over several.
+    pub fn embed(&self, purpose: Purpose, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let mut rows = Vec::new();
+        let mut owners = Vec::new();
+        for (index, text) in texts.iter().enumerate() {
+            rows.extend(self.windows(self.recipe.prompt(purpose), text));
+            owners.resize(rows.len(), index as i64);
+        }
+        let pooled = rows.chunks(WINDOWS_AT_ONCE.max(texts.len())).map(|rows| self.pool(rows));
+        let (sums, counts): (Vec<_>, Vec<_>) = pooled.collect::<Result<_>>()?;
+        let by_text = |windows: Tensor| {
+            let totals = Tensor::zeros([texts.len() as i64, windows.size()[1]], tch::kind::FLOAT_CPU);
+            totals.index_add(0, &Tensor::from_slice(&owners), &windows)
+        };
+        let mut vectors = by_text(Tensor::cat(&sums, 0));
+        // Without a projection only the direction counts, and a sum has that of the mean.
+        if !self.dense.is_empty() {
+            let means = vectors / by_text(Tensor::cat(&counts, 0));
+            vectors = self.dense.iter().fold(means, |vectors, layer| layer.apply(&vectors));
+        }
+        let lengths = vectors.norm_scalaropt_dim(2, [1], true).clamp_min(1e-12);
+        let vectors = Vec::<Vec<f32>>::try_from(vectors / lengths)?;
+        match vectors.iter().flatten().all(|value| value.is_finite()) {
+            true => Ok(vectors),
+            false => Err(Error::Inference("the embedder's output is not finite".to_owned())),
+        }
+    }
+
+    /// The inputs that cover `text`, each with the prompt.
+    fn windows(&self, prompt: &str, text: &str) -> Vec<Vec<i64>> {
+        let ids = |text: &str| match self.recipe.lower_case {
+            true => self.vocabulary.ids(&text.trim().to_lowercase()),
+            false => self.vocabulary.ids(text.trim()),
+        };
+        // Read together, because the prompt's last space belongs to the text's first piece.
+        let pieces = ids(&format!("{prompt}{text}"));
+        let (prompt, pieces) = pieces.split_at(ids(prompt).len().min(pieces.len()));
+        let room = self.recipe.length.saturating_sub(2 + prompt.len()).max(1);
+        let [start, end] = self.vocabulary.markers();
+        let windows = pieces.chunks(room).chain(pieces.is_empty().then_some(&[][..]));
+        windows.map(|window| [&[start], prompt, window, &[end]].concat()).collect()
+    }
+
+    /// For each row, the sum of the states that the pooling reads, and their number.
+    fn pool(&self, rows: &[Vec<i64>]) -> Result<(Tensor, Tensor)> {
+        let (ids, mask) = padded(rows);
+        let states = self.encoder.states(&ids, &mask)?;
+        let read = if self.recipe.pooling == Pooling::FirstToken { 1 } else { mask.size()[1] };
+        let (states, mask) = (states.narrow(1, 0, read), mask.narrow(1, 0, read).unsqueeze(-1));
+        let sum = |values: Tensor| values.sum_dim_intlist(1, false, Kind::Float);
+        Ok((sum(states * &mask), sum(mask)))
+    }
+}
