@@ -192,7 +192,7 @@ impl Store {
 
     /// One unit vector a text.
     pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
-        let vectors = self.models.embed(texts)?;
+        let vectors = self.models.embed(&Default::default(), memlace_extract::Purpose::Document, texts)?;
         if let Some(odd) = vectors.iter().find(|vector| vector.len() != DIMENSION) {
             let problem = format!(
                 "the embedder gives {} numbers, and the store holds {DIMENSION}; check the `models` setting",
