@@ -7,6 +7,7 @@ mod bad_input;
 mod context;
 mod corrections;
 mod durability;
+mod embedders;
 mod exports;
 mod extraction;
 mod history;
