@@ -17,6 +17,7 @@ mod memories;
 mod models;
 mod owner;
 mod paths;
+mod patterns;
 mod search;
 mod serve;
 mod setup;

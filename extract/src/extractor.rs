@@ -112,7 +112,7 @@ impl SentenceReader<'_> {
     }
 }
 
-fn is_question(words: &[Word]) -> bool {
+pub(crate) fn is_question(words: &[Word]) -> bool {
     words.iter().rev().take_while(|word| !word.is_alphanumeric()).any(|word| word.is_any(&["?", "？"]))
 }
 

@@ -18,6 +18,7 @@ mod gazetteer;
 mod heads;
 mod mentions;
 mod models;
+mod patterns;
 mod pronouns;
 mod qualifiers;
 pub mod text;

@@ -29,7 +29,7 @@ pub(crate) struct Name {
 }
 
 impl Name {
-    fn listed(words: Range<usize>, entry: &Entry, source: Source) -> Self {
+    pub fn listed(words: Range<usize>, entry: &Entry, source: Source) -> Self {
         Self {
             words,
             name: entry.name.clone(),

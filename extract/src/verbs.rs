@@ -12,13 +12,13 @@ const IRREGULAR_PAST: &[&str] = &[
     "lost", "made", "paid", "read", "sang", "saw", "sent", "sold", "spoke", "taught", "told", "took", "went",
     "won", "wrote", "written", "drawn", "sung", "beaten",
 ];
-const HELPERS: &[&str] = &[
+pub(crate) const HELPERS: &[&str] = &[
     "has", "have", "had", "is", "was", "are", "were", "been", "also", "just", "then", "later", "already",
     "recently", "finally", "first", "often",
 ];
 const PREPOSITIONS: &[&str] =
     &["to", "with", "for", "at", "in", "on", "from", "into", "against", "about", "by"];
-const UNREAL: &[&str] = &[
+pub(crate) const UNREAL: &[&str] = &[
     "if", "unless", "whether", "might", "may", "maybe", "perhaps", "could", "should", "would", "will",
     "suppose", "hope", "hopes", "wish", "once", "when", "assuming",
 ];
@@ -128,6 +128,6 @@ fn verb_phrase(mut gap: &[Word]) -> Option<VerbPhrase> {
     Some(VerbPhrase { predicate, passive, status })
 }
 
-fn is_past(verb: &str) -> bool {
+pub(crate) fn is_past(verb: &str) -> bool {
     (verb.len() > 4 && verb.ends_with("ed")) || IRREGULAR_PAST.contains(&verb)
 }

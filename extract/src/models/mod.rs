@@ -10,6 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use chrono::NaiveDate;
 use parking_lot::Mutex;
 
 use self::cross_encoder::CrossEncoder;
@@ -18,10 +19,10 @@ use self::ner::NerModel;
 use self::thread::ModelThread;
 use crate::assembly::assemble;
 use crate::embedding::{LocalEmbedder, RemoteEmbedders};
-use crate::extractor::{SentenceReader, segments};
+use crate::extractor::{Reading, SentenceReader, segments};
 use crate::gazetteer::Gazetteer;
 use crate::heads::Heads;
-use crate::{Analysis, Document, EmbedderChoice, Error, KnownName, Provider, Purpose, Result};
+use crate::{Analysis, Document, EmbedderChoice, Error, KnownName, Provider, Purpose, Result, patterns};
 
 /// The NER model whose hidden states the heads were trained on.
 pub const DEFAULT_NER: &str = "dslim/distilbert-NER";
@@ -159,12 +160,29 @@ impl Models {
         let sentences = documents.iter().zip(&cut).flat_map(|(document, ranges)| {
             ranges.iter().map(|range| (document.text[range.clone()].to_owned(), document.said_on))
         });
-        let readings = in_batches(
-            sentences.collect(),
+        let readings = match settings.ner.as_str() {
+            PATTERNS => sentences.map(|(text, said_on)| patterns::read(&text, said_on, &own_names)).collect(),
+            ner => self.read(sentences.collect(), ner, &own_names)?,
+        };
+        let mut readings = readings.into_iter();
+        let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
+            let readings = readings.by_ref().take(ranges.len()).collect();
+            assemble(document, ranges, readings)
+        });
+        Ok(analyses.collect())
+    }
+
+    fn read(
+        &self,
+        sentences: Vec<(String, NaiveDate)>,
+        ner: &str,
+        own_names: &Arc<Gazetteer>,
+    ) -> Result<Vec<Reading>> {
+        in_batches(
+            sentences,
             |(text, _)| estimated_pieces(text),
             |batch| {
-                let (locator, own_names, ner) =
-                    (self.locator.clone(), own_names.clone(), settings.ner.clone());
+                let (locator, own_names, ner) = (self.locator.clone(), own_names.clone(), ner.to_owned());
                 self.extraction.run(move |models| {
                     let (encoder, heads) = locator.loaded(&mut models.encoder, DEFAULT_NER, |folder| {
                         Ok((NerModel::load(folder, true)?, Heads::shipped()?))
@@ -177,13 +195,7 @@ impl Models {
                     SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(&batch)
                 })
             },
-        )?;
-        let mut readings = readings.into_iter();
-        let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
-            let readings = readings.by_ref().take(ranges.len()).collect();
-            assemble(document, ranges, readings)
-        });
-        Ok(analyses.collect())
+        )
     }
 
     /// One unit vector a text, in order and all of one length.

@@ -7,6 +7,7 @@ mod terms;
 mod words;
 
 pub use chunks::chunks;
+pub(crate) use names::LEGAL_SUFFIXES;
 pub use names::{fold, name_key, name_words};
 pub use sentences::sentences;
 pub use terms::{is_stop_word, terms};

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-const LEGAL_SUFFIXES: &[&str] = &[
+pub(crate) const LEGAL_SUFFIXES: &[&str] = &[
     "inc",
     "incorporated",
     "ltd",

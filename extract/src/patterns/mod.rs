@@ -1,0 +1,42 @@
+//! Reads single sentences with no model: capitals and cue words give names, and phrases link them.
+
+mod links;
+mod names;
+mod phrases;
+mod roles;
+mod status;
+
+use chrono::NaiveDate;
+
+use self::names::{Guesses, guess_names};
+use crate::arguments::{Link, arguments};
+use crate::extractor::{Reading, dates, is_question};
+use crate::gazetteer::Gazetteer;
+use crate::mentions::{Name, overlap, with_known_names};
+use crate::qualifiers;
+use crate::text::words;
+use crate::verbs::verb_links;
+
+pub(crate) fn read(text: &str, said_on: NaiveDate, own_names: &Gazetteer) -> Reading {
+    let words = words(text);
+    let dates = dates(text, &words, said_on);
+    let Guesses { likely, mut doubtful } = guess_names(text, &words, &dates);
+    let likely = with_known_names(text, &words, likely, own_names);
+    doubtful.retain(|name| likely.iter().all(|kept| !overlap(&kept.words, &name.words)));
+
+    let read_with = |doubtful: &[Name]| {
+        let mut arguments = arguments(&words, [&likely, doubtful].concat(), dates.clone());
+        let mut links = Vec::new();
+        if !is_question(&words) {
+            links = links::find(&words, &mut arguments);
+            links.iter_mut().for_each(|link| link.status = qualifiers::status(&words, link));
+            links.extend(verb_links(&words, &arguments, &links));
+        }
+        Reading { arguments, links }
+    };
+    // A doubtful name stays only if a link vouches for it.
+    let trial = read_with(&doubtful);
+    let ends = |link: &Link| [link.subject, link.object].map(|end| &trial.arguments[end].words);
+    doubtful.retain(|name| trial.links.iter().flat_map(ends).any(|words| *words == name.words));
+    read_with(&doubtful)
+}

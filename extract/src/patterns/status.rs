@@ -1,0 +1,80 @@
+//! Whether the words around a phrase let it stand, put it in the past, or deny it.
+
+use crate::Status;
+use crate::text::Word;
+use crate::verbs::HELPERS;
+
+const DENIALS: &[&str] = &["not", "never", "t", "no"];
+const ENDINGS: &[&str] = &["longer", "anymore", "former", "formerly", "previously", "ex", "stopped"];
+const OTHER_FILLERS: &[&str] = &[
+    "am",
+    "m",
+    "s",
+    "re",
+    "ve",
+    "'",
+    "’",
+    "do",
+    "does",
+    "did",
+    "don",
+    "doesn",
+    "didn",
+    "isn",
+    "aren",
+    "wasn",
+    "hasn",
+    "haven",
+    "got",
+    "now",
+    "still",
+    "always",
+    "currently",
+    "really",
+    "mostly",
+    "mainly",
+    "usually",
+    "actually",
+    "absolutely",
+    "strongly",
+    "happily",
+    "originally",
+    "both",
+    "all",
+    "a",
+    "an",
+    "the",
+    "big",
+    "huge",
+    "new",
+    "tech",
+    "started",
+    "used",
+    "-",
+];
+
+/// Whether a word may stand between a subject and its verb.
+pub(super) fn is_filler(folded: &str) -> bool {
+    [HELPERS, DENIALS, ENDINGS, OTHER_FILLERS].iter().any(|list| list.contains(&folded))
+}
+
+/// The status of a phrase that by itself says `stated`. `None` denies an ending, which says nothing.
+pub(super) fn status(stated: Status, lead: &[Word], after: &[Word]) -> Option<Status> {
+    let has = |cues: &[&str]| lead.iter().any(|word| word.is_any(cues));
+    let mut clause = after.iter().take_while(|word| !word.is_any(&[",", ";", "but", "and"]));
+    let used_to = lead.windows(2).any(|two| two[0].is_any(&["used"]) && two[1].is_any(&["to"]));
+    let is_over =
+        has(ENDINGS) || used_to || (has(DENIALS) && clause.any(|word| word.is_any(&["anymore", "longer"])));
+    // "Has lived in Oslo since May" still does.
+    let goes_on =
+        has(&["has", "have", "ve"]) && after.iter().take(2).any(|word| word.is_any(&["since", "for"]));
+    let is_lasting = |word: &Word| word.is_any(&["worked", "lived", "led", "headed", "resided"]);
+    let is_lasting = lead.iter().any(is_lasting);
+    match stated {
+        _ if is_over => Some(Status::Ended),
+        Status::Ended if has(DENIALS) => is_lasting.then_some(Status::Denied),
+        _ if has(DENIALS) => Some(Status::Denied),
+        Status::Ended if goes_on && is_lasting => Some(Status::Holds),
+        stated => Some(stated),
+    }
+}
