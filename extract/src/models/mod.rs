@@ -1,7 +1,6 @@
 //! The pretrained models: where they come from, and the threads that they run on.
 
 mod cross_encoder;
-mod embedder;
 pub(crate) mod folder;
 pub(crate) mod hub;
 pub(crate) mod ner;
@@ -11,38 +10,43 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use chrono::NaiveDate;
 use parking_lot::Mutex;
 
 use self::cross_encoder::CrossEncoder;
-use self::embedder::Embedder;
 use self::folder::in_batches;
 use self::ner::NerModel;
 use self::thread::ModelThread;
 use crate::assembly::assemble;
-use crate::extractor::{SentenceReader, segments};
+use crate::embedding::{LocalEmbedder, RemoteEmbedders};
+use crate::extractor::{Reading, SentenceReader, segments};
 use crate::gazetteer::Gazetteer;
 use crate::heads::Heads;
-use crate::{Analysis, Document, Error, KnownName, Result};
+use crate::{Analysis, Document, EmbedderChoice, Error, KnownName, Provider, Purpose, Result, patterns};
 
 /// The NER model whose hidden states the heads were trained on.
 pub const DEFAULT_NER: &str = "dslim/distilbert-NER";
-/// The embedding model.
+/// In place of a NER model: extract by patterns alone.
+pub const PATTERNS: &str = "patterns";
+/// The embedding model, unless another is chosen.
 pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
-/// What to do about a model that is not on this machine.
+/// What to do about a model that is not on this machine, or a key that was not supplied.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Downloads {
-    /// Download it, with progress on stderr.
+    /// Download the model, with progress on stderr. Read keys from the environment.
     Fetch,
-    /// Fail with [`Error::ModelMissing`], for a caller with a terminal to download it.
+    /// Fail with [`Error::ModelMissing`] or [`Error::KeyMissing`], for a caller with a terminal and
+    /// the user's environment to mend it.
     Report,
 }
 
 /// The choices that change what is extracted.
 #[derive(Debug, Clone)]
 pub struct ExtractorSettings {
-    /// The model that finds people, organizations and places: a hub name, or an absolute folder.
+    /// The model that finds people, organizations and places: a hub name, an absolute folder, or
+    /// [`PATTERNS`].
     pub ner: String,
     /// The user's own names.
     pub names: Vec<KnownName>,
@@ -99,11 +103,16 @@ struct Extraction {
     chosen: Option<(String, NerModel)>,
 }
 
+/// The latest used comes first. There are two, since searches use the old embedder while an index
+/// is rebuilt with a new one.
+type LocalEmbedders = [Option<(String, LocalEmbedder)>; 2];
+
 /// The extractor, the embedder and the reranker. Each loads on first use, on its own thread.
 pub struct Models {
     locator: Arc<Locator>,
     extraction: ModelThread<Extraction>,
-    embedder: ModelThread<Option<(String, Embedder)>>,
+    embedder: ModelThread<LocalEmbedders>,
+    remote: RemoteEmbedders,
     reranker: ModelThread<Option<(String, CrossEncoder)>>,
 }
 
@@ -119,6 +128,7 @@ impl Models {
             }),
             extraction: ModelThread::spawn("extractor"),
             embedder: ModelThread::spawn("embedder"),
+            remote: RemoteEmbedders::new(downloads == Downloads::Fetch),
             reranker: ModelThread::spawn("reranker"),
         }
     }
@@ -138,6 +148,11 @@ impl Models {
         *self.locator.shelf.lock() = shelf;
     }
 
+    /// Gives the key that [`Error::KeyMissing`] asked for. It is kept in memory until it is refused.
+    pub fn supply_key(&self, variable: &str, key: &str) {
+        self.remote.keys.supply(variable, key);
+    }
+
     /// Chunks, names, dates and relations of each document, whatever else is in the batch.
     pub fn analyse(&self, documents: &[Document], settings: &ExtractorSettings) -> Result<Vec<Analysis>> {
         let own_names = Arc::new(Gazetteer::of(&settings.names));
@@ -145,12 +160,29 @@ impl Models {
         let sentences = documents.iter().zip(&cut).flat_map(|(document, ranges)| {
             ranges.iter().map(|range| (document.text[range.clone()].to_owned(), document.said_on))
         });
-        let readings = in_batches(
-            sentences.collect(),
+        let readings = match settings.ner.as_str() {
+            PATTERNS => sentences.map(|(text, said_on)| patterns::read(&text, said_on, &own_names)).collect(),
+            ner => self.read(sentences.collect(), ner, &own_names)?,
+        };
+        let mut readings = readings.into_iter();
+        let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
+            let readings = readings.by_ref().take(ranges.len()).collect();
+            assemble(document, ranges, readings)
+        });
+        Ok(analyses.collect())
+    }
+
+    fn read(
+        &self,
+        sentences: Vec<(String, NaiveDate)>,
+        ner: &str,
+        own_names: &Arc<Gazetteer>,
+    ) -> Result<Vec<Reading>> {
+        in_batches(
+            sentences,
             |(text, _)| estimated_pieces(text),
             |batch| {
-                let (locator, own_names, ner) =
-                    (self.locator.clone(), own_names.clone(), settings.ner.clone());
+                let (locator, own_names, ner) = (self.locator.clone(), own_names.clone(), ner.to_owned());
                 self.extraction.run(move |models| {
                     let (encoder, heads) = locator.loaded(&mut models.encoder, DEFAULT_NER, |folder| {
                         Ok((NerModel::load(folder, true)?, Heads::shipped()?))
@@ -163,24 +195,31 @@ impl Models {
                     SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(&batch)
                 })
             },
-        )?;
-        let mut readings = readings.into_iter();
-        let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
-            let readings = readings.by_ref().take(ranges.len()).collect();
-            assemble(document, ranges, readings)
-        });
-        Ok(analyses.collect())
+        )
     }
 
-    /// One unit vector a text.
-    pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
+    /// One unit vector a text, in order and all of one length.
+    pub fn embed(
+        &self,
+        choice: &EmbedderChoice,
+        purpose: Purpose,
+        texts: Vec<String>,
+    ) -> Result<Vec<Vec<f32>>> {
+        if choice.provider() != Provider::Local && !texts.is_empty() {
+            return self.remote.embed(choice, purpose, &texts);
+        }
         in_batches(
             texts,
             |text| estimated_pieces(text),
             |batch| {
-                let locator = self.locator.clone();
-                self.embedder
-                    .run(move |slot| locator.loaded(slot, DEFAULT_EMBEDDER, Embedder::load)?.embed(&batch))
+                let (locator, model) = (self.locator.clone(), choice.model().to_owned());
+                self.embedder.run(move |slots| {
+                    if slots[0].as_ref().is_some_and(|(latest, _)| *latest != model) {
+                        slots.swap(0, 1);
+                    }
+                    let load = |folder: &Path| LocalEmbedder::load(folder, &model);
+                    locator.loaded(&mut slots[0], &model, load)?.embed(purpose, &batch)
+                })
             },
         )
     }
