@@ -42,9 +42,9 @@ pub use memlace_engine::export::ExportFormat;
 pub use memlace_engine::import::{Conflict, DateOrder, ImportFormat, ImportOptions, Imported};
 pub use memlace_engine::time::{Time, parse as parse_time};
 pub use memlace_engine::{
-    Added, Edit, EntityChange, Error, ErrorKind, ExtractedEntity, ExtractedRelation, Extraction, FactChange,
-    Forget, Health, Memory, NamespaceSummary, NewMemory, Priority, Result, Setting, Source, Stats, Utterance,
-    Version, Weights,
+    Added, Edit, Embedder, EmbedderInfo, Embedding, EntityChange, Error, ErrorKind, ExtractedEntity,
+    ExtractedRelation, Extraction, FactChange, Forget, Health, Intelligence, Memory, NamespaceSummary,
+    NewMemory, Priority, Redacted, Result, Setting, Source, Stats, Utterance, Version, Weights,
 };
 pub use memlace_extract::Status;
 pub use memlace_query::{

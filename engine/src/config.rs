@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use memlace_extract::text::name_key;
 use memlace_extract::vocabulary::{DATE, entity_type};
-use memlace_extract::{DEFAULT_NER, ExtractorSettings, KnownName};
+use memlace_extract::{DEFAULT_NER, KnownName};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -20,6 +21,8 @@ pub struct Config {
     pub me: BTreeMap<String, String>,
     /// The model that finds people, organizations and places: a hub name, or a folder.
     pub ner: String,
+    /// Whether models are used at all.
+    pub intelligence: Intelligence,
     /// A folder of model folders, looked in before the download cache.
     pub models: Option<PathBuf>,
     /// The ranker's weights, as [`Weights`] parses them.
@@ -28,6 +31,8 @@ pub struct Config {
     pub cache_mb: usize,
     /// How long an on-demand owner stays without work.
     pub idle_seconds: usize,
+    /// How long forgotten text may stay in the files before it is erased by itself.
+    pub vacuum_seconds: usize,
     /// Names to find wherever they are written.
     pub names: Vec<KnownName>,
     /// What is refused as too large.
@@ -39,12 +44,39 @@ impl Default for Config {
         Self {
             me: BTreeMap::new(),
             ner: DEFAULT_NER.to_owned(),
+            intelligence: Intelligence::Full,
             models: None,
             weights: "default".to_owned(),
             cache_mb: 1024,
             idle_seconds: 600,
+            vacuum_seconds: 300,
             names: Vec::new(),
             limits: Limits::default(),
+        }
+    }
+}
+
+/// Whether models are used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Intelligence {
+    /// Models find names and relations, and search by meaning.
+    #[default]
+    Full,
+    /// No model: patterns find names and relations, and search goes by keywords and the graph.
+    Basic,
+}
+
+impl FromStr for Intelligence {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_lowercase().as_str() {
+            "basic" => Ok(Self::Basic),
+            // r3's word for it.
+            "full" | "enhanced" => Ok(Self::Full),
+            _ => Err(Error::invalid(format!("{text:?} is no level of intelligence; use full or basic"))),
         }
     }
 }
@@ -83,10 +115,6 @@ pub enum Setting {
 }
 
 impl Config {
-    pub(crate) fn extractor(&self) -> ExtractorSettings {
-        ExtractorSettings { ner: self.ner.clone(), names: self.names.clone() }
-    }
-
     /// The settings as one namespace sees them: it learns nothing of the others.
     pub fn seen_from(&self, namespace: &str) -> Value {
         let mut settings = serde_json::json!(self);
@@ -133,6 +161,8 @@ impl Config {
             ("me", Some(name)) => drop(self.me.insert(namespace.to_owned(), name.trim().to_owned())),
             ("me", None) => drop(self.me.remove(namespace)),
             ("ner", _) => self.ner = value.map_or(Ok(defaults.ner), model_name)?,
+            ("intelligence", _) => self.intelligence = value.map_or(Ok(defaults.intelligence), str::parse)?,
+            ("vacuum_seconds", _) => self.vacuum_seconds = number(defaults.vacuum_seconds, 1..=1 << 30)?,
             ("models", _) => self.models = value.map(folder).transpose()?,
             ("weights", _) => {
                 value.map(str::parse::<Weights>).transpose()?;

@@ -1,5 +1,7 @@
 //! What users say about the graph: as they ask for it, and as the ledger keeps it.
 
+use std::collections::HashSet;
+
 use memlace_extract::text::name_key;
 use memlace_extract::vocabulary::THING;
 use schemars::JsonSchema;
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::config::node_type;
 use crate::memory::check_label;
+use crate::space::plain_key;
 use crate::time::{self, Time};
 
 /// A correction to one entity. Other entities are given by name or id.
@@ -136,6 +139,25 @@ impl Correction {
             Self::Assert(claim) | Self::Retract(claim) => vec![&claim.subject.key, &claim.object.key],
         };
         keys.into_iter().map(String::as_str)
+    }
+
+    /// Whether it is about a name with one of these keys, as a place or as anything else.
+    pub fn is_about_any(&self, keys: &HashSet<String>) -> bool {
+        self.keys().any(|key| keys.contains(plain_key(key)))
+    }
+
+    /// The names that it spells out.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let names: Vec<&String> = match self {
+            Self::Merge { entity, into } => vec![&entity.name, &into.name],
+            Self::Detach { .. } => Vec::new(),
+            Self::Reassign { to: entity, .. } | Self::Retype { entity, .. } | Self::Declare { entity } => {
+                vec![&entity.name]
+            }
+            Self::Rename { entity, name } | Self::Alias { entity, alias: name } => vec![&entity.name, name],
+            Self::Assert(claim) | Self::Retract(claim) => vec![&claim.subject.name, &claim.object.name],
+        };
+        names.into_iter().map(String::as_str)
     }
 
     /// Whether it changes how names resolve, so that a space must be built anew.

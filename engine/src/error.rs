@@ -15,6 +15,10 @@ pub struct Error {
     message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     missing_model: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    missing_key: Option<String>,
+    #[serde(skip)]
+    pub(crate) is_view_fault: bool,
 }
 
 /// The sort of failure, for callers that treat some differently.
@@ -52,7 +56,7 @@ impl Error {
 
     #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), missing_model: None }
+        Self { kind, message: message.into(), missing_model: None, missing_key: None, is_view_fault: false }
     }
 
     #[doc(hidden)]
@@ -80,6 +84,12 @@ impl Error {
         self.missing_model.as_deref()
     }
 
+    /// The variable whose value, an API key, the caller should supply before trying again.
+    #[doc(hidden)]
+    pub fn missing_key(&self) -> Option<&str> {
+        self.missing_key.as_deref()
+    }
+
     pub(crate) fn not_found(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::NotFound, message)
     }
@@ -92,21 +102,25 @@ impl Error {
         Self::new(ErrorKind::Storage, message)
     }
 
-    pub(crate) fn view(view: &str, cause: impl Display) -> Self {
+    #[doc(hidden)]
+    pub fn view(view: &str, cause: impl Display) -> Self {
         let message = format!(
             "the {view} view failed: {cause}. No memory is lost: check the free space, then run `memlace check --repair`"
         );
-        Self::new(ErrorKind::Storage, message)
+        Self { is_view_fault: true, ..Self::new(ErrorKind::Storage, message) }
     }
 }
 
 impl From<memlace_extract::Error> for Error {
     fn from(error: memlace_extract::Error) -> Self {
-        let missing_model = match &error {
-            memlace_extract::Error::ModelMissing(model) => Some(model.clone()),
-            _ => None,
-        };
-        Self { missing_model, ..Self::new(ErrorKind::Model, error.to_string()) }
+        let failure = Self::new(ErrorKind::Model, error.to_string());
+        match error {
+            memlace_extract::Error::ModelMissing(model) => Self { missing_model: Some(model), ..failure },
+            memlace_extract::Error::KeyMissing(variable) => {
+                Self { missing_key: Some(variable.to_string()), ..failure }
+            }
+            _ => failure,
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod correction;
 mod error;
 pub mod export;
 mod extraction;
+mod failpoint;
 pub mod import;
 mod ledger;
 mod memory;
@@ -21,15 +22,15 @@ pub mod time;
 mod views;
 mod weights;
 
-pub use config::{Config, Limits, Setting};
+pub use config::{Config, Intelligence, Limits, Setting};
 pub use correction::{Claim, EntityChange, FactChange};
 pub use error::{Error, ErrorKind, Result};
 pub use extraction::{ExtractedEntity, ExtractedRelation, Extraction, Utterance};
 pub use memory::{Edit, Memory, NewMemory, Priority, Source, Version};
 pub use space::Space;
 pub use store::{
-    Added, CacheStats, Forget, Health, NamespaceSummary, OpenStore, Reextracted, Scope, Similarity, Stats,
-    Store, Token, check_namespace,
+    Added, CacheStats, Embedder, EmbedderInfo, Embedding, Forget, Health, NamespaceSummary, OpenStore,
+    Redacted, Reextracted, Reindexed, Scope, Similarity, Stats, Store, Token, check_namespace,
 };
 pub use views::rdf;
 pub use weights::Weights;

@@ -47,6 +47,7 @@ pub fn duplicates(store: &Store, namespace: &str, threshold: f32) -> Result<Vec<
     if !(0.5..=1.0).contains(&threshold) {
         return Err(Error::invalid(format!("the threshold is {threshold}; give one from 0.5 to 1")));
     }
+    let _vectors_stay = store.fitting();
     store.with_space(namespace, |space| groups(store, space, threshold))
 }
 

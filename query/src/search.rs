@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use memlace_engine::space::PassageId;
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, ErrorKind, Memory, Result, Space, Store, Weights};
+use memlace_extract::Purpose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -184,13 +185,21 @@ pub fn search(
         .as_ref()
         .map(|pattern| bound_by(store, namespace, pattern, request.as_of))
         .transpose()?;
+    if request.rerank && reranker.is_none() && store.is_basic() {
+        return Err(Error::invalid(
+            "reranking needs a model, and basic intelligence uses none; leave one of them out",
+        ));
+    }
     let cross_encoder = CrossEncoder(store);
     let reranker = reranker.or(request.rerank.then_some(&cross_encoder));
     let wanted = request.top_k.max(reranker.map_or(0, |_| RERANKED));
 
     // Models run outside the space, so that nothing waits for them. An empty namespace needs none.
     let is_empty = store.with_space(namespace, |space| Ok(space.memory_count() == 0))?;
-    let vector = if is_empty { Vec::new() } else { rank::embed(store, &request.query)? };
+    let fitting = store.fitting();
+    let vector = store
+        .embed(&fitting, Purpose::Query, Vec::from_iter((!is_empty).then(|| request.query.clone())))?
+        .concat();
     let mut hits = store.with_space(namespace, |space| {
         let question = Question::new(space, &request.query, request.as_of);
         let gathered = rank::gather(
@@ -212,6 +221,7 @@ pub fn search(
             })
             .collect::<Vec<_>>())
     })?;
+    drop(fitting);
     if let Some(reranker) = reranker.filter(|_| !hits.is_empty()) {
         rerank(reranker, &request.query, &mut hits)?;
     }

@@ -19,21 +19,23 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use memlace_engine::OpenStore;
+use memlace_engine::{OpenStore, Store};
 use memlace_extract::Downloads;
 
-use crate::{ExportFormat, Reranker, Result};
+use crate::{ExportFormat, Intelligence, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Clone)]
 pub struct Memlace {
-    pub(crate) store: Arc<OpenStore>,
+    pub(crate) store: Store,
+    open: Arc<OpenStore>,
 }
 
 /// One namespace of a store: a user's, an agent's or a project's memories.
 #[derive(Clone)]
 pub struct Namespace {
-    pub(crate) store: Arc<OpenStore>,
+    pub(crate) store: Store,
+    _open: Arc<OpenStore>,
     pub(crate) name: String,
     pub(crate) reranker: Option<Arc<dyn Reranker>>,
 }
@@ -45,12 +47,24 @@ impl Memlace {
     }
 
     pub(crate) fn open_with(folder: &Path, downloads: Downloads) -> Result<Self> {
-        Ok(Self { store: Arc::new(OpenStore::open(folder, downloads)?) })
+        let open = Arc::new(OpenStore::open(folder, downloads)?);
+        Ok(Self { store: Store::clone(&open), open })
+    }
+
+    /// Makes the store in `folder`, which must not be open, what a backup holds. Unless `replace`,
+    /// it must be new or empty. Returns how many memories it has.
+    pub fn restore(backup: impl AsRef<Path>, folder: impl AsRef<Path>, replace: bool) -> Result<usize> {
+        Store::restore(backup.as_ref(), folder.as_ref(), replace)
+    }
+
+    /// The same store, with or without models whatever its setting says.
+    pub fn with_intelligence(self, intelligence: Intelligence) -> Self {
+        Self { store: self.store.with_intelligence(Some(intelligence)), ..self }
     }
 
     /// A namespace, by any non-empty name. It exists once it has a memory.
     pub fn namespace(&self, name: impl Into<String>) -> Namespace {
-        Namespace { store: self.store.clone(), name: name.into(), reranker: None }
+        Namespace { store: self.store.clone(), _open: self.open.clone(), name: name.into(), reranker: None }
     }
 }
 

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use self::definition::Access;
-use crate::{Error, ErrorKind, ExportFormat, Reranker, Result};
+use crate::{Error, ErrorKind, ExportFormat, Intelligence, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Debug, Clone)]
@@ -38,6 +38,18 @@ impl Memlace {
     pub async fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref().to_owned();
         unblock(move || blocking::Memlace::open(folder)).await.map(Self)
+    }
+
+    /// Makes the store in `folder`, which must not be open, what a backup holds. Unless `replace`,
+    /// it must be new or empty. Returns how many memories it has.
+    pub async fn restore(backup: impl AsRef<Path>, folder: impl AsRef<Path>, replace: bool) -> Result<usize> {
+        let (backup, folder) = (backup.as_ref().to_owned(), folder.as_ref().to_owned());
+        unblock(move || blocking::Memlace::restore(backup, folder, replace)).await
+    }
+
+    /// The same store, with or without models whatever its setting says.
+    pub fn with_intelligence(self, intelligence: Intelligence) -> Self {
+        Self(self.0.with_intelligence(intelligence))
     }
 
     /// A namespace, by any non-empty name. It exists once it has a memory.

@@ -9,7 +9,7 @@ use super::definition::operations;
 use crate::{
     Added, Connections, Context, ContextRequest, DuplicateGroup, Edit, Entity, EntityChange, Event,
     Extraction, Fact, FactChange, FactsRequest, Forget, GraphRequest, Hit, KnowledgeGraph, Link, Memory,
-    NewMemory, Result, Search, Setting, Sparql, SparqlAnswer, Stats, Time, Utterance, Version,
+    NewMemory, Redacted, Result, Search, Setting, Sparql, SparqlAnswer, Stats, Time, Utterance, Version,
 };
 
 operations! {
@@ -27,7 +27,8 @@ operations! {
 
     /// The memories that best answer a query.
     Search Reads = pub fn search(this, search: Search) -> Vec<Hit> {
-        query::search(&this.store, &this.name, &search, this.reranker.as_deref().filter(|_| search.rerank))
+        let reranker = this.reranker.as_deref().filter(|_| search.rerank);
+        this.store.healing(|| query::search(&this.store, &this.name, &search, reranker))
     }
 
     /// The best memory, or `None` if none qualifies.
@@ -39,7 +40,7 @@ operations! {
 
     /// A block for a prompt: facts and passages for a question, or by default a briefing.
     Context Reads = pub fn context(this, request: ContextRequest) -> Context {
-        query::context(&this.store, &this.name, &request, this.reranker.as_deref())
+        this.store.healing(|| query::context(&this.store, &this.name, &request, this.reranker.as_deref()))
     }
 
     /// The names, dates and relations in a text. Nothing is stored.
@@ -80,6 +81,17 @@ operations! {
     /// Deletes memories, and with them the facts that nothing else supports. Returns how many.
     Forget Writes = pub fn forget(this; which: Forget) -> usize {
         this.store.forget(&this.name, &which)
+    }
+
+    /// Removes every literal match of `text` from a memory and its versions, and returns once it is
+    /// erased from the store's files.
+    Redact Writes = pub fn redact(this, id: String, text: String) -> Redacted {
+        this.store.redact(&this.name, &id, &text)
+    }
+
+    /// Deletes the memories that have expired. Returns how many.
+    Prune Writes = pub fn prune(this) -> usize {
+        this.store.prune(&this.name)
     }
 
     /// The groups of memories that say the same, and whose cosine is at least `threshold`.
@@ -124,7 +136,7 @@ operations! {
 
     /// Runs a read-only SPARQL 1.1 query.
     Sparql Reads = pub fn sparql(this, query: Sparql) -> SparqlAnswer {
-        query::sparql(&this.store, &this.name, &query)
+        this.store.healing(|| query::sparql(&this.store, &this.name, &query))
     }
 
     /// Corrects an entity, lastingly. Returns the one that results: for a split, the new one.

@@ -1,9 +1,11 @@
 //! Every plain operation on a whole store.
 
-use memlace_engine::{Scope, Token};
+use std::path::PathBuf;
+
+use memlace_engine::{Reindexed, Scope, Token};
 
 use super::definition::operations;
-use crate::{Health, NamespaceSummary, Result};
+use crate::{Embedding, Health, NamespaceSummary, Result};
 
 operations! {
     Memlace, StoreOperation:
@@ -21,6 +23,32 @@ operations! {
     /// Builds both views again from the ledger, with no model.
     Repair Writes = pub fn repair(this) -> () {
         this.store.rebuild_views()
+    }
+
+    /// Erases whatever has been forgotten from every file, while reads and writes go on.
+    Vacuum Writes = pub fn vacuum(this) -> () {
+        this.store.vacuum()
+    }
+
+    /// Writes a consistent copy into a new or empty folder. Returns how many memories it has.
+    Backup Writes = pub fn backup(this, folder: PathBuf) -> usize {
+        this.store.backup(&folder)
+    }
+
+    /// Says which embedder to use. An empty store takes it on; any other must have it already.
+    UseEmbedder Writes = pub fn use_embedder(this; embedding: Embedding) -> () {
+        this.store.use_embedder(&embedding)
+    }
+
+    /// Embeds every memory again, with another embedder or the present one, and returns how many.
+    /// Until it has finished, the old vectors serve.
+    RebuildIndex Writes = pub fn rebuild_index(this; embedding: Option<Embedding>) -> usize {
+        this.store.rebuild_index(embedding.as_ref())
+    }
+
+    /// One step of that, so that a command can show progress.
+    Reindex Writes = pub(crate) fn reindex(this; embedding: Option<Embedding>, last: Option<Reindexed>) -> Reindexed {
+        this.store.reindex(embedding.as_ref(), last)
     }
 
     /// The namespaces in which a memory has this id.

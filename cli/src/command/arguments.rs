@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use memlace_engine::time;
 use serde_json::{Map, Value};
 
-use super::{hook, import, setup, token};
+use super::{hook, import, setup, token, upkeep};
 use crate::mcp::Toolset;
 use crate::{Priority, Search, Time, Weights};
 
@@ -28,6 +28,8 @@ pub(super) struct Arguments {
     /// Reply in JSON
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
+    #[command(flatten)]
+    pub models: upkeep::ModelFlags,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -110,6 +112,17 @@ pub(super) enum Command {
     Edit(EditFlags),
     /// Delete memories, and the facts that only they support
     Forget(ForgetFlags),
+    /// Remove a piece of text from a memory and its versions, and erase it from the files
+    Redact {
+        /// The memory's id
+        #[arg(long)]
+        id: String,
+        /// The text, exactly as it is written
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        remove: String,
+    },
+    /// Delete the memories that have expired
+    Prune,
     /// Find memories that say the same in other words
     Deduplicate {
         /// The least cosine between two duplicates [default: 0.85]
@@ -119,8 +132,6 @@ pub(super) enum Command {
         #[arg(long)]
         merge: bool,
     },
-    /// Read old memories again with the present model and names
-    Reextract,
     /// Show or change the store's settings
     Config {
         #[command(subcommand)]
@@ -130,12 +141,8 @@ pub(super) enum Command {
     Namespaces,
     /// Count what the namespace holds
     Stats,
-    /// Compare the views with the ledger; exit 1 on damage
-    Check {
-        /// Build both views again first
-        #[arg(long)]
-        repair: bool,
-    },
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
     /// Serve the explorer, REST, SPARQL and MCP over HTTP; --namespace pins it to one namespace
     Serve {
         /// An address and a port; any but loopback needs a token
@@ -199,6 +206,12 @@ pub(super) struct Add {
     /// Your own id for it
     #[arg(long)]
     pub id: Option<String>,
+    /// Your own data: one field, or a JSON object; may be repeated
+    #[arg(long, alias = "meta", value_name = "KEY=VALUE", value_parser = metadata)]
+    pub metadata: Vec<Map<String, Value>>,
+    /// Store every line of {"content", …} in FILE, or none; the other flags fill in what a line leaves out
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["text", "id"])]
+    pub batch: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -262,6 +275,9 @@ pub(super) struct SearchFlags {
     /// Blend in a cross-encoder: slower, and more accurate
     #[arg(long)]
     rerank: bool,
+    /// Python recall's way to say --rerank
+    #[arg(long, value_parser = ["local"], hide = true)]
+    reranker: Option<String>,
     /// Show how each score came about
     #[arg(long)]
     explain: bool,
@@ -276,7 +292,7 @@ impl From<SearchFlags> for Search {
             (flags.written_by, flags.metadata.into_iter().flatten().collect());
         (search.since, search.until, search.as_of) = (flags.since, flags.until, flags.as_of);
         (search.top_k, search.min_score, search.weights) = (flags.top_k, flags.min_score, flags.weights);
-        (search.rerank, search.explain) = (flags.rerank, flags.explain);
+        (search.rerank, search.explain) = (flags.rerank || flags.reranker.is_some(), flags.explain);
         search
     }
 }
@@ -448,7 +464,7 @@ pub(super) enum EntityCommand {
 }
 
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("changes").required(true).multiple(true).args(["text", "tags", "clear_tags", "ttl_days", "clear_ttl", "priority"])))]
+#[command(group(ArgGroup::new("changes").required(true).multiple(true).args(["text", "tags", "clear_tags", "ttl_days", "clear_ttl", "priority", "metadata"])))]
 pub(super) struct EditFlags {
     /// The memory's id
     #[arg(long)]
@@ -468,6 +484,9 @@ pub(super) struct EditFlags {
     /// Keep it for ever
     #[arg(long, conflicts_with = "ttl_days")]
     pub clear_ttl: bool,
+    /// The metadata, in place of the present one: a field, or a JSON object; may be repeated
+    #[arg(long, alias = "meta", value_name = "KEY=VALUE", value_parser = metadata)]
+    pub metadata: Vec<Map<String, Value>>,
     /// The new priority
     #[arg(long, value_name = "P")]
     pub priority: Option<Level>,
@@ -491,6 +510,9 @@ pub(super) struct ForgetFlags {
     /// The whole namespace, with its corrections
     #[arg(long, conflicts_with_all = ["id", "tag", "entity", "written_by"])]
     pub all: bool,
+    /// Erase them from the store's files now, not a few minutes later
+    #[arg(long)]
+    pub purge: bool,
 }
 
 #[derive(Debug, Subcommand)]

@@ -3,22 +3,23 @@
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 
-use memlace_engine::Reextracted;
+use memlace_engine::import::Batches;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::arguments::{self, Command, ConfigCommand, EntityCommand, FactCommand, Triple};
-use super::terminal::{Terminal, progress};
+use super::terminal::Terminal;
 use super::{Session, files, render};
 use crate::api::operations::Operation;
 use crate::api::store_operations::StoreOperation;
+use crate::door::arguments::{flat_schema, read};
 use crate::mcp;
 use crate::owner::client::{owner_binary, owner_command};
 use crate::owner::http;
 use crate::owner::protocol::Call;
 use crate::{
-    Connections, ContextRequest, Edit, EntityChange, Error, ErrorKind, FactChange, FactsRequest, Forget,
-    GraphRequest, Health, NewMemory, Result, Search, Setting, Sparql, SparqlAnswer, Stats, Utterance,
+    Added, Connections, ContextRequest, Edit, EntityChange, Error, ErrorKind, FactChange, FactsRequest,
+    Forget, GraphRequest, NewMemory, Result, Search, Setting, Sparql, SparqlAnswer, Stats, Utterance,
 };
 
 type Render<T> = fn(&mut Terminal, &T) -> std::io::Result<()>;
@@ -93,7 +94,7 @@ impl Session {
             Command::Forget(flags) => {
                 let mut which = Forget::default();
                 (which.id, which.tag, which.entity) = (flags.id, flags.tag, flags.entity);
-                (which.written_by, which.all) = (flags.written_by, flags.all);
+                (which.written_by, which.all, which.purge) = (flags.written_by, flags.all, flags.purge);
                 self.show(Operation::Forget { which }, Some("deleted"), |out, count| {
                     render::count(out, "Forgot", *count)
                 })
@@ -109,21 +110,28 @@ impl Session {
                 })
             }
             Command::Mcp { tools } => {
-                mcp::over_stdio(self.client.store(), &self.namespace, self.is_namespace_forced, tools)
+                mcp::over_stdio(&self.client, &self.namespace, self.is_namespace_forced, tools)
             }
             Command::Token(command) => self.token(command),
-            Command::Reextract => self.reextract(),
+            Command::Redact { id, remove } => {
+                self.show(Operation::Redact { id, text: remove }, None, render::redacted)
+            }
+            Command::Prune => self.show(Operation::Prune {}, Some("deleted"), |out, count| {
+                render::count(out, "Pruned", *count)
+            }),
             Command::Config { change } => {
                 self.show(change.map_or(Operation::Config {}, setting), None, render::fields)
             }
             Command::Stats => self.show::<Stats>(Operation::Stats {}, None, |out, stats| {
                 render::fields(out, &serde_json::json!(stats))
             }),
-            Command::Check { repair } => self.check(repair),
+            Command::Upkeep(command) => self.upkeep(command),
             Command::Serve { listen, tools } => {
                 let options = http::Options {
                     listen,
                     tools,
+                    intelligence: self.client.intelligence,
+                    embedding: self.embedding.take(),
                     namespace: self.namespace.clone(),
                     is_pinned: self.is_namespace_forced,
                 };
@@ -148,13 +156,45 @@ impl Session {
     }
 
     fn add(&mut self, flags: arguments::Add) -> Result<()> {
-        let mut memory = NewMemory::new(self.text_or_input(flags.text)?);
+        let mut memory = NewMemory::default();
+        memory.metadata = flags.metadata.into_iter().flatten().collect();
         (memory.id, memory.created_at, memory.speaker, memory.session) =
             (flags.id, flags.at, flags.speaker, flags.session);
         (memory.tags, memory.ttl_days, memory.supersedes) = (flags.tags, flags.ttl_days, flags.supersedes);
         memory.priority = flags.priority.map(Into::into).unwrap_or_default();
         memory.written_by = Some("cli".to_owned());
+        if let Some(file) = flags.batch {
+            return self.add_batch(&file, &memory);
+        }
+        memory.content = self.text_or_input(flags.text)?;
         self.show(Operation::Add { memory }, None, render::added)
+    }
+
+    fn add_batch(&mut self, file: &Path, defaults: &NewMemory) -> Result<()> {
+        let (mut batches, mut memories) =
+            (Batches::new(files::open(file)?.0, self.client.limits()?), Vec::new());
+        let (schema, defaults) = (flat_schema::<NewMemory>(), serde_json::json!(defaults));
+        while let Some(lines) = batches.read()? {
+            for line in lines {
+                let with_defaults = |own| {
+                    defaults
+                        .as_object()
+                        .cloned()
+                        .into_iter()
+                        .flatten()
+                        .chain::<serde_json::Map<_, _>>(own)
+                        .collect()
+                };
+                memories.push(
+                    line.object()
+                        .and_then(|own| read(&schema, with_defaults(own)))
+                        .map_err(|error| line.blame(error))?,
+                );
+            }
+        }
+        self.show::<Vec<Added>>(Operation::AddBatch { memories }, Some("added"), |out, added| {
+            added.iter().try_for_each(|added| render::added(out, added))
+        })
     }
 
     fn extract(&mut self, flags: arguments::Extract) -> Result<()> {
@@ -178,36 +218,6 @@ impl Session {
         let is_for_people = query.formats.is_empty();
         let answer: SparqlAnswer = self.client.call(&self.namespace, Operation::Sparql { query })?;
         render::sparql(&mut self.out, &answer, is_for_people).map_err(Error::output)
-    }
-
-    fn reextract(&mut self) -> Result<()> {
-        let stats: Stats = self.client.call(&self.namespace, Operation::Stats {})?;
-        let bar = progress(Some(stats.memories as u64));
-        let (mut next, mut updated) = (Some(0), 0);
-        while let Some(after) = next {
-            let step: Reextracted = self.client.call(&self.namespace, Call::Reextract { after })?;
-            (next, updated) = (step.next, updated + step.updated);
-            bar.inc(step.seen as u64);
-        }
-        bar.finish_and_clear();
-        self.out.reply(&updated, Some("updated"), |out, count| render::count(out, "Updated", *count))
-    }
-
-    fn check(&mut self, repair: bool) -> Result<()> {
-        if repair {
-            self.client.call::<()>(&self.namespace, StoreOperation::Repair {})?;
-        }
-        let health: Health = self.client.call(&self.namespace, StoreOperation::Check {})?;
-        self.out.reply(&health, None, render::health)?;
-        let remedy = if repair {
-            "the ledger itself is at fault, so put back a copy of it"
-        } else {
-            "`memlace check --repair` builds the views again"
-        };
-        health
-            .ok
-            .then_some(())
-            .ok_or_else(|| Error::new(ErrorKind::Storage, format!("the store is damaged; {remedy}")))
     }
 }
 
@@ -257,6 +267,7 @@ fn edit(flags: arguments::EditFlags) -> Operation {
     edit.content = flags.text;
     edit.tags = (flags.clear_tags || !flags.tags.is_empty()).then_some(flags.tags);
     edit.ttl_days = flags.ttl_days.or(flags.clear_ttl.then_some(0));
+    edit.metadata = (!flags.metadata.is_empty()).then(|| flags.metadata.into_iter().flatten().collect());
     edit.priority = flags.priority.map(Into::into);
     Operation::Edit { id: flags.id, edit }
 }

@@ -11,6 +11,7 @@ mod render;
 mod setup;
 mod terminal;
 mod token;
+mod upkeep;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -21,8 +22,9 @@ use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command};
 use self::terminal::Terminal;
+use crate::api::store_operations::StoreOperation;
 use crate::owner::client::Client;
-use crate::{Error, Result};
+use crate::{Embedding, Error, Result};
 
 /// One run of a command against one store.
 struct Session {
@@ -30,6 +32,8 @@ struct Session {
     namespace: String,
     /// `--namespace` was given, and so overrules the namespaces in an imported file.
     is_namespace_forced: bool,
+    /// The embedder that the flags name.
+    embedding: Option<Embedding>,
     out: Terminal,
 }
 
@@ -58,7 +62,7 @@ pub(crate) fn report(error: &Error) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Arguments { path, namespace, json, command }: Arguments) -> Result<()> {
+fn run(Arguments { path, namespace, json, models, command }: Arguments) -> Result<()> {
     let mut out = Terminal::new(json);
     match command {
         Command::Demo => demo::run(),
@@ -74,8 +78,20 @@ fn run(Arguments { path, namespace, json, command }: Arguments) -> Result<()> {
                 client: Client::new(&store_folder(path)?)?,
                 is_namespace_forced: namespace.is_some(),
                 namespace: namespace.or(from_environment).unwrap_or_else(|| "default".to_owned()),
+                embedding: models.embedding()?,
                 out,
             };
+            session.client.intelligence = models.intelligence();
+            // These have their own use for an embedder, or none.
+            let is_exempt = matches!(
+                command,
+                Command::Upkeep(upkeep::Command::RebuildIndex | upkeep::Command::Restore { .. })
+                    | Command::Serve { .. }
+                    | Command::Stop
+            );
+            if let Some(embedding) = session.embedding.clone().filter(|_| !is_exempt) {
+                session.client.call::<()>(&session.namespace, StoreOperation::UseEmbedder { embedding })?;
+            }
             let result = session.dispatch(command);
             session.out.flush().map_err(Error::output).and(result)
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::terminal::{ACCENT, FAINT, PLAIN, STRONG, Terminal, WARNING, harmless};
 use crate::{
     Added, Context, DuplicateGroup, Entity, Event, Explanation, Extraction, Fact, Health, Hit, Imported,
-    KnowledgeGraph, Link, Memory, NamespaceSummary, SparqlAnswer, Status, Time, Version, Weights,
+    KnowledgeGraph, Link, Memory, NamespaceSummary, Redacted, SparqlAnswer, Status, Time, Version, Weights,
 };
 
 /// The characters of a memory that a list shows.
@@ -320,6 +320,25 @@ pub(super) fn memories(out: &mut Terminal, memories: &[Memory]) -> Result<()> {
             .iter()
             .map(|memory| vec![day(memory.created_at), memory.id.clone(), preview(&memory.content)]),
     )
+}
+
+pub(super) fn redacted(out: &mut Terminal, redacted: &Redacted) -> Result<()> {
+    say(
+        out,
+        &format!(
+            "Erased {} from {}:",
+            counted(redacted.removed, "occurrence", "occurrences"),
+            redacted.memory.id
+        ),
+    )?;
+    out.line(2, &[(PLAIN, &redacted.memory.content)])?;
+    if !redacted.also_in.is_empty() {
+        out.line(
+            0,
+            &[(WARNING, &format!("Other memories still hold that text: {}", redacted.also_in.join(", ")))],
+        )?;
+    }
+    Ok(())
 }
 
 pub(super) fn duplicates(out: &mut Terminal, groups: &[DuplicateGroup]) -> Result<()> {

@@ -151,7 +151,12 @@ impl Caller {
 
     fn send<T: DeserializeOwned>(&self, call: Call, out: &mut dyn Write) -> Result<T> {
         let reply = self.backend.answer(
-            Request { namespace: self.namespace.clone(), call, client: Some(self.name.clone()) },
+            Request {
+                namespace: self.namespace.clone(),
+                call,
+                client: Some(self.name.clone()),
+                intelligence: None,
+            },
             out,
             &self.departure,
         )?;

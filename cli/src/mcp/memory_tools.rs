@@ -11,7 +11,8 @@ use super::tool::{Effect, Entry, Tool};
 use crate::api::operations::Operation;
 use crate::door::Caller;
 use crate::{
-    Added, DuplicateGroup, Edit, Error, Forget, Memory, NewMemory, Priority, Result, Stats, Time, Version,
+    Added, DuplicateGroup, Edit, Error, Forget, Memory, NewMemory, Priority, Redacted, Result, Stats, Time,
+    Version,
 };
 
 const MOST_LISTED: usize = 500;
@@ -22,7 +23,9 @@ pub(super) fn all() -> Vec<Entry> {
         Entry::of::<GetMemory>(),
         Entry::of::<GetAllMemories>(),
         Entry::of::<UpdateMemory>(),
+        Entry::of::<RedactMemory>(),
         Entry::of::<DeleteMemory>(),
+        Entry::of::<PruneMemories>(),
         Entry::of::<ForgetMemories>(),
         Entry::of::<DeduplicateMemories>(),
     ]
@@ -220,10 +223,47 @@ impl Tool for UpdateMemory {
     }
 }
 
+/// Remove a secret from a memory and all its versions, and erase it from the store's files. The
+/// reply's `also_in` lists other memories that hold it.
+#[derive(Deserialize, JsonSchema)]
+struct RedactMemory {
+    memory_id: String,
+    /// The text to remove, exactly as it is written.
+    remove: String,
+}
+
+impl Tool for RedactMemory {
+    const NAME: &str = "redact_memory";
+    const EFFECT: Effect = Effect::Destroys;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        caller
+            .holding(&self.memory_id)?
+            .call::<Redacted>(Operation::Redact { id: self.memory_id, text: self.remove })
+            .map(compact)
+    }
+}
+
+/// Delete the memories that have expired. They are in no result already.
+#[derive(Deserialize, JsonSchema)]
+struct PruneMemories {}
+
+impl Tool for PruneMemories {
+    const NAME: &str = "prune_memories";
+    const EFFECT: Effect = Effect::Destroys;
+
+    fn run(self, caller: Caller) -> Result<Value> {
+        Ok(json!({ "deleted": caller.call::<usize>(Operation::Prune {})? }))
+    }
+}
+
 /// Delete one memory with its versions, and the facts that only it supports.
 #[derive(Deserialize, JsonSchema)]
 struct DeleteMemory {
     memory_id: String,
+    /// Erase it from the store's files before replying, which is slower.
+    #[serde(default)]
+    purge: bool,
 }
 
 impl Tool for DeleteMemory {
@@ -231,7 +271,8 @@ impl Tool for DeleteMemory {
     const EFFECT: Effect = Effect::Destroys;
 
     fn run(self, caller: Caller) -> Result<Value> {
-        let which = Forget::id(&self.memory_id);
+        let mut which = Forget::id(&self.memory_id);
+        which.purge = self.purge;
         let deleted: usize = caller.holding(&self.memory_id)?.call(Operation::Forget { which })?;
         Ok(json!({ "status": "Deleted", "id": self.memory_id, "deleted": deleted }))
     }

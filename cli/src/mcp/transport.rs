@@ -1,7 +1,7 @@
 //! The two ways to reach the MCP server.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,13 +18,13 @@ use crate::api::operations::Operation;
 use crate::door::{Backend, Caller};
 use crate::owner::client::Client;
 use crate::owner::protocol::Request;
-use crate::{Error, Result};
+use crate::{Error, Intelligence, Result};
 
 /// Agents sit idle for hours, and not all of them open a new session when theirs has gone.
 const IDLE_SESSION: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The store in this folder, through whichever process owns it at the time.
-struct Owned(PathBuf);
+struct Owned(PathBuf, Option<Intelligence>);
 
 impl Backend for Owned {
     fn answer(
@@ -34,7 +34,7 @@ impl Backend for Owned {
         departure: &CancellationToken,
     ) -> Result<Box<RawValue>> {
         let mut client = Client::new(&self.0)?;
-        client.departure = departure.clone();
+        (client.departure, client.intelligence) = (departure.clone(), self.1);
         client.ask(request, out)
     }
 
@@ -44,9 +44,10 @@ impl Backend for Owned {
 }
 
 /// Serves until standard input ends. Nothing but JSON-RPC goes to standard output.
-pub(crate) fn over_stdio(store: &Path, namespace: &str, is_pinned: bool, toolset: Toolset) -> Result<()> {
+pub(crate) fn over_stdio(client: &Client, namespace: &str, is_pinned: bool, toolset: Toolset) -> Result<()> {
     let scope = if is_pinned { Scope::FULL.pinned_to(namespace) } else { Scope::FULL };
-    let mut caller = Caller::new(Arc::new(Owned(store.to_owned())), scope, namespace, "mcp");
+    let mut caller =
+        Caller::new(Arc::new(Owned(client.store().to_owned(), client.intelligence)), scope, namespace, "mcp");
     caller.is_local = true;
     let server = Server::new(toolset, Some(caller.clone()));
     let runtime =

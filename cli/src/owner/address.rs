@@ -51,7 +51,7 @@ impl Address {
 
     /// Where an on-demand owner's errors go.
     pub fn log(&self) -> PathBuf {
-        self.store.join("owner.log")
+        self.store.join(Store::LOG)
     }
 
     /// Waits for the sole right to start an owner.

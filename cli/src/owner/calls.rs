@@ -14,15 +14,16 @@ const EXPORT_BUFFER: usize = 64 << 10;
 /// An export's bytes go to `out`.
 pub(super) fn answer(
     memlace: &Memlace,
-    Request { namespace, call, client }: Request,
+    Request { namespace, call, client, intelligence }: Request,
     out: &mut dyn Write,
 ) -> Result<Box<RawValue>> {
     fn json(reply: impl Serialize) -> Result<Box<RawValue>> {
         to_raw_value(&reply).map_err(Error::output)
     }
+    let memlace = &intelligence.into_iter().fold(memlace.clone(), Memlace::with_intelligence);
     let store = &memlace.store;
     if !matches!(call, Call::Stop) {
-        store.restore_deleted_views()?;
+        store.restore_deleted_views();
     }
     match call {
         Call::Operation(operation) => operation.run(&memlace.namespace(namespace)),
@@ -36,6 +37,10 @@ pub(super) fn answer(
         Call::Reextract { after } => json(store.reextract(&namespace, after)?),
         Call::Locate { model, folder } => {
             store.models().locate(&model, &folder);
+            json(true)
+        }
+        Call::Supply { variable, key } => {
+            store.models().supply_key(&variable, &key);
             json(true)
         }
         Call::Stop => json(true),

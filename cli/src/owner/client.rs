@@ -1,5 +1,6 @@
 //! Reaches a store's owner, and starts it when there is none.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
@@ -14,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::address::{Address, file_error};
 use super::protocol::{Build, Call, Greeting, Reply, Request, receive, send};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Intelligence, Result};
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long an owner may take to come up, or to finish its work and close.
@@ -42,6 +43,8 @@ impl Connection {
 pub(crate) struct Client {
     address: Address,
     connection: Option<Connection>,
+    /// In place of the store's setting.
+    pub intelligence: Option<Intelligence>,
     /// Once this is cancelled, a long query is given up.
     pub departure: CancellationToken,
 }
@@ -73,7 +76,12 @@ pub(crate) fn owner_command(binary: &Path) -> Command {
 
 impl Client {
     pub fn new(store: &Path) -> Result<Self> {
-        Ok(Self { address: Address::of(store)?, connection: None, departure: CancellationToken::new() })
+        Ok(Self {
+            address: Address::of(store)?,
+            connection: None,
+            intelligence: None,
+            departure: CancellationToken::new(),
+        })
     }
 
     pub fn store(&self) -> &Path {
@@ -94,17 +102,28 @@ impl Client {
         self.ask(Request::new(namespace, call), out)
     }
 
-    /// A model that the owner lacks is downloaded here, where there is a terminal to show progress on.
-    pub fn ask(&mut self, request: Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
-        let mut fetched = Vec::new();
+    /// What the owner lacks comes from here: a model is downloaded where there is a terminal to show
+    /// progress on, and an API key is read from this process's environment.
+    pub fn ask(&mut self, mut request: Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
+        request.intelligence = self.intelligence;
+        let mut supplied = HashSet::new();
         loop {
-            let result = self.exchange(&request, out);
-            let missing = result.as_ref().err().and_then(Error::missing_model).map(str::to_owned);
-            let Some(model) = missing.filter(|model| !fetched.contains(model)) else { return result };
-            let folder = memlace_extract::download_model(&model)?;
-            let folder = std::path::absolute(&folder).map_err(|error| file_error(&folder, error))?;
-            self.exchange(&Request::new("", Call::Locate { model: model.clone(), folder }), out)?;
-            fetched.push(model);
+            let error = match self.exchange(&request, out) {
+                Err(error) if supplied.insert(error.to_string()) => error,
+                result => return result,
+            };
+            let remedy = match (error.missing_model(), error.missing_key()) {
+                (Some(model), _) => {
+                    let folder = memlace_extract::download_model(model)?;
+                    let folder = std::path::absolute(&folder).map_err(|error| file_error(&folder, error))?;
+                    Call::Locate { model: model.to_owned(), folder }
+                }
+                (_, Some(variable)) if let Ok(key) = std::env::var(variable) => {
+                    Call::Supply { variable: variable.to_owned(), key }
+                }
+                _ => return Err(error),
+            };
+            self.exchange(&Request::new("", remedy), out)?;
         }
     }
 
@@ -182,6 +201,10 @@ impl Client {
                 format!("memlace-owner could not start: {cause}. Install memlace again"),
             ))
         })
+    }
+
+    pub fn is_served(&self) -> bool {
+        Connection::open(&self.address).is_some_and(|connection| connection.greeting.is_server)
     }
 
     /// Returns once no process holds the store, and says whether one did.

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use crate::api::Access;
 use crate::api::operations::Operation;
 use crate::api::store_operations::StoreOperation;
-use crate::{Error, ExportFormat, ImportOptions};
+use crate::{Error, ExportFormat, ImportOptions, Intelligence};
 
 /// Orders builds: by version, then by when the owner's binary was made.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,12 +46,15 @@ pub(crate) struct Request {
     /// What imported rows are marked with, unless they say who wrote them.
     #[serde(default)]
     pub client: Option<String>,
+    /// In place of the store's setting.
+    #[serde(default)]
+    pub intelligence: Option<Intelligence>,
 }
 
 impl Request {
     /// A request of the command's own.
     pub fn new(namespace: &str, call: Call) -> Self {
-        Self { namespace: namespace.to_owned(), call, client: Some("cli".to_owned()) }
+        Self { namespace: namespace.to_owned(), call, client: Some("cli".to_owned()), intelligence: None }
     }
 }
 
@@ -72,6 +75,11 @@ pub(crate) enum Call {
         model: String,
         folder: PathBuf,
     },
+    /// The caller has the API key that the embedder needs.
+    Supply {
+        variable: String,
+        key: String,
+    },
     Stop,
 }
 
@@ -81,7 +89,11 @@ impl Call {
             Self::Operation(operation) => operation.access(),
             Self::Store(operation) => operation.access(),
             Self::Export(_) => Access::Reads,
-            Self::Import { .. } | Self::Reextract { .. } | Self::Locate { .. } | Self::Stop => Access::Writes,
+            Self::Import { .. }
+            | Self::Reextract { .. }
+            | Self::Locate { .. }
+            | Self::Supply { .. }
+            | Self::Stop => Access::Writes,
         }
     }
 }

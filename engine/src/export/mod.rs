@@ -120,6 +120,10 @@ impl Store {
         check_namespace(namespace)?;
         match (format, format.rdf()) {
             (_, Some(syntax)) => {
+                // Read through once first: after bytes have gone out, there is no second try.
+                self.healing(|| {
+                    self.with_rdf(namespace, None, |snapshot| rdf::read_through(snapshot, namespace))
+                })?;
                 self.with_rdf(namespace, None, |snapshot| rdf::write(snapshot, namespace, syntax, out))?
             }
             (ExportFormat::Jsonl, _) => jsonl::write(&*self.ledger.read()?, namespace, false, out)?,

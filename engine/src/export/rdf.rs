@@ -36,6 +36,13 @@ pub fn xml_safe(term: Term) -> Term {
     }
 }
 
+pub(super) fn read_through(snapshot: &Transaction, namespace: &str) -> Result<()> {
+    let graph = Iris::of(namespace).graph();
+    Ok(snapshot
+        .quads_for_pattern(None, None, None, Some((&graph).into()))
+        .try_for_each(|quad| quad.map(drop))?)
+}
+
 pub(super) fn write(
     snapshot: &Transaction,
     namespace: &str,

@@ -3,6 +3,8 @@
 mod schema;
 mod sqlite;
 
+use std::path::Path;
+
 use memlace_extract::Analysis;
 
 pub(crate) use self::schema::FORMAT_VERSION;
@@ -11,7 +13,7 @@ use crate::correction::Correction;
 use crate::time::Time;
 use crate::{Memory, Result};
 
-/// The number of a change. Numbers follow the order of commits, with no gaps.
+/// The number of a change. Numbers follow the order of commits.
 pub(crate) type Sequence = i64;
 /// Names a memory within the ledger: the number of the change that made it.
 pub(crate) type Key = i64;
@@ -64,6 +66,10 @@ pub(crate) trait Ledger: Send + Sync {
     fn write(&self) -> Result<Box<dyn Writer + '_>>;
     /// What the database's own checks find wrong.
     fn damage(&self) -> Result<Vec<String>>;
+    /// Rewrites its files, so that nothing that was deleted is left in them.
+    fn scrub(&self) -> Result<()>;
+    /// Writes a consistent copy of itself, as a SQLite file, while writes go on.
+    fn copy_to(&self, path: &Path) -> Result<()>;
 }
 
 pub(crate) trait Reader {
@@ -71,6 +77,8 @@ pub(crate) trait Reader {
     fn meta(&self, name: &str) -> Result<Option<String>>;
     /// The values whose names start with `prefix`, with those names.
     fn metas(&self, prefix: &str) -> Result<Vec<(String, String)>>;
+    /// The last change of all.
+    fn head(&self) -> Result<Sequence>;
     /// The last change to a namespace.
     fn position(&self, namespace: &str) -> Result<Sequence>;
     /// The changes after `after`, in order, in one namespace or in all.
@@ -93,6 +101,8 @@ pub(crate) trait Reader {
     fn versions(&self, key: Key) -> Result<Vec<(Memory, Time)>>;
     /// A namespace's corrections after `after`, in order.
     fn corrections(&self, namespace: &str, after: Sequence) -> Result<Vec<Correction>>;
+    /// The rows after `after`, in any namespace, whose present revision has no staged vectors.
+    fn unstaged(&self, after: Key, limit: usize) -> Result<Vec<Row>>;
     fn accesses(&self, namespace: &str) -> Result<Vec<(Key, u32)>>;
 }
 
@@ -110,11 +120,20 @@ pub(crate) trait Writer: Reader {
         derived: Option<&Derived>,
     ) -> Result<()>;
     fn keep_version(&mut self, key: Key, memory: &Memory, replaced_at: Time) -> Result<()>;
+    /// Deletes a memory's earlier versions.
+    fn clear_versions(&mut self, key: Key) -> Result<()>;
     /// Deletes a memory with its versions and counts.
     fn delete(&mut self, namespace: &str, key: Key) -> Result<()>;
     fn add_correction(&mut self, namespace: &str, correction: &Correction) -> Result<()>;
     /// Deletes a namespace's corrections.
     fn clear_corrections(&mut self, namespace: &str) -> Result<()>;
+    /// Takes the name of a namespace that holds nothing out of the change list.
+    fn clear_changes(&mut self, namespace: &str) -> Result<()>;
+    /// Sets another embedder's vectors aside, until all memories have them.
+    fn stage(&mut self, vectors: &Vectors) -> Result<()>;
+    /// Gives every memory its staged vectors.
+    fn adopt_staged(&mut self) -> Result<()>;
+    fn clear_staged(&mut self) -> Result<()>;
     /// Counts are no change: no view holds them.
     fn add_accesses(&mut self, key: Key, count: u32) -> Result<()>;
     /// Returns once the transaction is on disk.

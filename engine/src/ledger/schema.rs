@@ -40,6 +40,7 @@ const MIGRATIONS: [&str; 1] = ["
         memory TEXT NOT NULL,
         PRIMARY KEY (key, version)
     ) STRICT;
+    CREATE TABLE staged (key INTEGER PRIMARY KEY, revision INTEGER NOT NULL, vectors BLOB NOT NULL) STRICT;
     CREATE TABLE corrections (sequence INTEGER PRIMARY KEY, namespace TEXT NOT NULL, correction TEXT NOT NULL) STRICT;
     CREATE INDEX corrections_by_namespace ON corrections (namespace, sequence);
 "];

@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::types::Type;
-use rusqlite::{Connection, ErrorCode, Params, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -15,6 +16,9 @@ use crate::time::Time;
 use crate::{Error, ErrorKind, Memory, Result};
 
 const ROWS: &str = "SELECT key, revision, memory, analysis, extractor FROM memories";
+/// How long the writer waits for readers at a time, and for how long it keeps trying.
+const BUSY_WAIT: Duration = Duration::from_millis(100);
+const LONGEST_READ: Duration = Duration::from_secs(300);
 
 pub(crate) struct SqliteLedger {
     path: PathBuf,
@@ -28,7 +32,23 @@ impl SqliteLedger {
         let mut writer = connect(path)?;
         schema::migrate(&mut writer, path)?;
         writer.pragma_update(None, "journal_mode", "WAL")?;
+        writer.busy_timeout(BUSY_WAIT)?;
         Ok(Self { path: path.to_owned(), idle_readers: Mutex::default(), writer: Mutex::new(writer) })
+    }
+
+    /// The memories in a copy, which stays one plain file that can be read on a read-only disk.
+    pub fn count_memories(path: &Path) -> Result<usize> {
+        let copy = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        Ok(copy.query_row("SELECT count(*) FROM memories", [], |row| row.get::<_, i64>(0))? as usize)
+    }
+
+    /// Copies a ledger that is not open here, with whatever its log holds, and changes nothing in it.
+    pub fn copy(from: &Path, to: &Path) -> rusqlite::Result<()> {
+        Connection::open_with_flags(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?.backup(
+            rusqlite::MAIN_DB,
+            to,
+            None::<fn(_)>,
+        )
     }
 }
 
@@ -53,6 +73,30 @@ impl Ledger for SqliteLedger {
         let findings: Vec<String> =
             Transaction(self.reader()?).all("PRAGMA integrity_check", [], |row| row.get(0))?;
         Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
+    }
+
+    fn scrub(&self) -> Result<()> {
+        // `secure_delete` misses the copies that a page split leaves behind.
+        self.writer.lock().execute_batch("VACUUM")?;
+        let started = Instant::now();
+        // The log can be emptied only once no reader needs it. Writes go on between tries.
+        while self
+            .writer
+            .lock()
+            .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?
+        {
+            if started.elapsed() > LONGEST_READ {
+                let problem = "the ledger's log is still being read, so it is not erased yet; end any export or backup, and run `memlace vacuum`";
+                return Err(Error::new(ErrorKind::StoreInUse, problem));
+            }
+            std::thread::sleep(BUSY_WAIT);
+        }
+        Ok(())
+    }
+
+    fn copy_to(&self, path: &Path) -> Result<()> {
+        let name = path.to_str().ok_or_else(|| Error::file(path, "the path is not valid UTF-8"))?;
+        self.reader()?.execute("VACUUM INTO ?", [name]).map(drop).map_err(|error| Error::file(path, error))
     }
 }
 
@@ -147,6 +191,10 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         self.all(sql, [prefix], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    fn head(&self) -> Result<Sequence> {
+        Ok(self.first("SELECT sequence FROM counter", [])?.unwrap_or(0))
+    }
+
     fn position(&self, namespace: &str) -> Result<Sequence> {
         Ok(self.first("SELECT max(sequence) FROM changes WHERE namespace = ?", [namespace])?.unwrap_or(0))
     }
@@ -239,6 +287,11 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         self.all(sql, params![namespace, after], |row| json(row, 0))
     }
 
+    fn unstaged(&self, after: Key, limit: usize) -> Result<Vec<Row>> {
+        let condition = "key > ? AND revision IS NOT (SELECT revision FROM staged WHERE staged.key = memories.key) ORDER BY key LIMIT ?";
+        self.rows_where(condition, [after, at_most(limit)])
+    }
+
     fn accesses(&self, namespace: &str) -> Result<Vec<(Key, u32)>> {
         let sql = "SELECT key, accesses FROM memories WHERE namespace = ? AND accesses > 0";
         self.all(sql, [namespace], |row| Ok((row.get(0)?, row.get(1)?)))
@@ -287,6 +340,7 @@ impl Writer for Transaction<MutexGuard<'_, Connection>> {
         let sql = "UPDATE memories SET revision = ?, fingerprint = ?, memory = ? WHERE key = ?";
         self.run(sql, params![revision, fingerprint, text(memory)?, key])?;
         let Some(derived) = derived else { return Ok(()) };
+        self.run("DELETE FROM staged WHERE key = ?", [key])?;
         let sql = "UPDATE memories SET extractor = ?, analysis = ?, vectors = ? WHERE key = ?";
         self.run(sql, params![derived.extractor, text(&derived.analysis)?, blob(&derived.vectors), key])
     }
@@ -296,9 +350,14 @@ impl Writer for Transaction<MutexGuard<'_, Connection>> {
         self.run(sql, params![key, crate::time::format(replaced_at), text(memory)?])
     }
 
+    fn clear_versions(&mut self, key: Key) -> Result<()> {
+        self.run("DELETE FROM versions WHERE key = ?", [key])
+    }
+
     fn delete(&mut self, namespace: &str, key: Key) -> Result<()> {
         self.change(namespace, |_| Some(key))?;
-        self.run("DELETE FROM versions WHERE key = ?", [key])?;
+        self.clear_versions(key)?;
+        self.run("DELETE FROM staged WHERE key = ?", [key])?;
         self.run("DELETE FROM memories WHERE key = ?", [key])
     }
 
@@ -310,6 +369,27 @@ impl Writer for Transaction<MutexGuard<'_, Connection>> {
     fn clear_corrections(&mut self, namespace: &str) -> Result<()> {
         self.note_change(namespace)?;
         self.run("DELETE FROM corrections WHERE namespace = ?", [namespace])
+    }
+
+    fn clear_changes(&mut self, namespace: &str) -> Result<()> {
+        self.run("DELETE FROM changes WHERE namespace = ?", [namespace])
+    }
+
+    fn stage(&mut self, vectors: &Vectors) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO staged SELECT key, revision, ? FROM memories WHERE key = ? AND revision = ?";
+        self.run(sql, params![blob(&vectors.values), vectors.key, vectors.revision])
+    }
+
+    fn adopt_staged(&mut self) -> Result<()> {
+        self.run(
+            "UPDATE memories SET vectors = (SELECT vectors FROM staged WHERE staged.key = memories.key)",
+            [],
+        )?;
+        self.clear_staged()
+    }
+
+    fn clear_staged(&mut self) -> Result<()> {
+        self.run("DELETE FROM staged", [])
     }
 
     fn add_accesses(&mut self, key: Key, count: u32) -> Result<()> {
@@ -354,7 +434,7 @@ impl From<rusqlite::Error> for Error {
             (_, Some(ErrorCode::DiskFull)) => "Nothing was changed; free some space, and try again",
             (rusqlite::Error::FromSqlConversionFailure(..), _)
             | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
-                "The file ledger.sqlite3 is damaged; put back a copy of it"
+                "The file ledger.sqlite3 is damaged; bring back a backup with `memlace restore`"
             }
             _ => "Nothing was changed; check the store's permissions and the free space",
         };

@@ -1,6 +1,6 @@
 //! Finds entities by what users call them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use memlace_extract::canonical_technology;
@@ -53,6 +53,21 @@ impl Space {
         }
         let mut names = row.analysis.mentions.iter().map(|mention| &mention.name).chain(&row.memory.speaker);
         names.any(|name| self.candidates(name) == BTreeSet::from([node]))
+    }
+
+    /// The keys of the names in these rows that no other memory, and no assertion, uses.
+    pub(crate) fn names_only_in(&self, rows: &[Row]) -> HashSet<String> {
+        let slots: HashSet<_> = rows.iter().filter_map(|row| self.slot_of_key(row.key)).collect();
+        let keys = rows.iter().flat_map(|row| {
+            let mentions =
+                row.analysis.mentions.iter().map(|mention| form_key(&mention.name, &mention.kind, 0.0));
+            mentions.chain(row.memory.speaker.as_deref().map(name_key))
+        });
+        let mut keys: HashSet<_> = keys.collect();
+        keys.retain(|key| {
+            self.names.users_of(key).all(|origin| origin.slot().is_some_and(|slot| slots.contains(&slot)))
+        });
+        keys
     }
 
     /// Whether a user stated that the entity exists.

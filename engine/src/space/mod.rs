@@ -27,7 +27,7 @@ pub use self::graph::{Edge, EdgeId, Entity, EntityId, Graph, Node, Origin};
 pub use self::keywords::Keywords;
 pub use self::lookup::NameInText;
 use self::names::Names;
-pub(crate) use self::names::form_key;
+pub(crate) use self::names::{form_key, plain_key};
 use self::phrases::Phrases;
 use self::rules::Rules;
 pub use self::timeline::Period;
@@ -89,6 +89,7 @@ pub struct Space {
     passages: Vec<Passage>,
     /// The passages' vectors end to end, unless they are too many to keep in memory.
     vectors: Option<Vec<f32>>,
+    dimension: usize,
     keywords: Keywords,
     titles: Phrases<PassageId>,
     sessions: HashMap<String, BTreeSet<(Time, Key)>>,
@@ -116,6 +117,7 @@ impl Space {
         namespace: &str,
         config: &Config,
         contents: Update,
+        dimension: usize,
         holds_vectors: bool,
         now: Time,
     ) -> Self {
@@ -128,6 +130,7 @@ impl Space {
             by_id: HashMap::new(),
             passages: Vec::new(),
             vectors: holds_vectors.then(Vec::new),
+            dimension,
             keywords: Keywords::default(),
             titles: Phrases::default(),
             sessions: HashMap::new(),
@@ -207,6 +210,10 @@ impl Space {
 
     pub(crate) fn vector_bytes(&self) -> usize {
         self.vectors().map_or(0, size_of_val)
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        self.dimension
     }
 
     pub(crate) fn vectors(&self) -> Option<&[f32]> {

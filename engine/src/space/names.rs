@@ -59,7 +59,7 @@ pub(crate) fn form_key(name: &str, kind: &str, confidence: f32) -> String {
     }
 }
 
-pub(super) fn plain_key(key: &str) -> &str {
+pub(crate) fn plain_key(key: &str) -> &str {
     key.strip_suffix(PLACE_SUFFIX).unwrap_or(key)
 }
 
@@ -288,6 +288,14 @@ impl Names {
     /// The keys of the people whose full names start with a first name.
     pub fn bearers_of(&self, first_name: &str) -> BTreeSet<&str> {
         self.bearers.get(first_name).into_iter().flatten().map(|key| self.rules.follow(key)).collect()
+    }
+
+    /// What uses the name with this key, as a place or as anything else.
+    pub fn users_of(&self, key: &str) -> impl Iterator<Item = Origin> {
+        [key.to_owned(), place_key(key)]
+            .into_iter()
+            .filter_map(|key| self.forms.get(&key))
+            .flat_map(|form| form.origins.keys().copied())
     }
 
     pub fn is_declared(&self, key: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What is held in memory for a namespace, and loading it ahead of need.
 
+use memlace_extract::Purpose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +30,7 @@ impl Store {
     /// What is held for a namespace. This loads nothing.
     pub fn cache_stats(&self, namespace: &str) -> Result<CacheStats> {
         check_namespace(namespace)?;
-        let position = self.views()?.vectors.position();
+        let position = self.views().map_or(0, |views| views.vectors.position());
         let mut stats = CacheStats {
             budget_bytes: self.config().cache_mb << 20,
             models: self.models.loaded(),
@@ -48,12 +49,16 @@ impl Store {
     /// Loads a namespace, anew if `refresh`, and the models that a search and a write need.
     pub fn warm(&self, namespace: &str, refresh: bool) -> Result<CacheStats> {
         const TRIAL: &str = "Is all ready?";
-        self.with_rdf(namespace, None, |_| Ok(()))?;
+        self.healing(|| self.with_rdf(namespace, None, |_| Ok(())))?;
         if refresh {
             self.spaces.evict(namespace);
             self.with_space(namespace, |_| Ok(()))?;
         }
-        self.embed(vec![TRIAL.to_owned()])?;
+        let fitting = self.fitting().clone();
+        // A service has nothing to load, and may charge for the call.
+        if fitting.info().provider == "local" {
+            self.embed(&fitting, Purpose::Query, vec![TRIAL.to_owned()])?;
+        }
         self.extract(&[Utterance::from(TRIAL)])?;
         self.cache_stats(namespace)
     }

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
+use super::erasure::note_erasure;
 use super::lifecycle::unknown_memory;
 use crate::correction::Correction;
 use crate::ledger::{Row, Writer};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting, time};
 
 /// Which memories to forget. A memory must meet every condition that is set.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +27,8 @@ pub struct Forget {
     pub written_by: Option<String>,
     /// With no other condition, the whole namespace and its corrections.
     pub all: bool,
+    /// Erase them from the store's files before returning, not a few minutes later.
+    pub purge: bool,
 }
 
 impl Forget {
@@ -47,6 +50,11 @@ impl Forget {
     /// The whole namespace.
     pub fn all() -> Self {
         Self { all: true, ..Self::default() }
+    }
+
+    /// The same, erased from the files at once.
+    pub fn purged(self) -> Self {
+        Self { purge: true, ..self }
     }
 }
 
@@ -81,8 +89,34 @@ impl Store {
         } else if !is_narrowed {
             writer.clear_corrections(namespace)?;
         }
-        rows.iter().try_for_each(|row| writer.delete(namespace, row.key))?;
+        self.delete(&mut *writer, namespace, &rows, which.purge)?;
+        if !is_narrowed && which.entity.is_none() {
+            self.commit_setting(writer, namespace, Setting::Unset { key: "me".to_owned() })?;
+            self.backlog.wake(Some(namespace));
+        } else {
+            self.commit(writer, &[namespace])?;
+        }
+        which.purge.then(|| self.finish_erasure()).transpose().map(|_| rows.len())
+    }
+
+    /// Deletes the memories that have expired, and returns how many.
+    pub fn prune(&self, namespace: &str) -> Result<usize> {
+        let mut writer = self.write(&[namespace])?;
+        let expired = writer.expired(time::now())?.into_iter().filter(|(holder, _)| holder == namespace);
+        let rows: Vec<_> =
+            expired.filter_map(|(_, key)| writer.row(key).transpose()).collect::<Result<_>>()?;
+        if !rows.is_empty() {
+            self.delete(&mut *writer, namespace, &rows, false)?;
+        }
         self.commit(writer, &[namespace]).map(|()| rows.len())
+    }
+
+    /// A correction spells out the names that it is about, so it goes with the last memory of them.
+    fn delete(&self, writer: &mut dyn Writer, namespace: &str, rows: &[Row], is_urgent: bool) -> Result<()> {
+        let gone = self.with_space(namespace, |space| Ok(space.names_only_in(rows)))?;
+        drop_corrections(writer, namespace, |correction| correction.is_about_any(&gone))?;
+        rows.iter().try_for_each(|row| writer.delete(namespace, row.key))?;
+        note_erasure(writer, is_urgent)
     }
 
     /// Deletes the corrections that name these entities, so that only memories keep them alive.
@@ -93,6 +127,7 @@ impl Store {
             let is_meant = |key: &str| space.node_of_key(key).is_some_and(|node| nodes.contains(&node));
             drop_corrections(&mut *writer, namespace, |correction| correction.keys().any(is_meant))
         })?;
+        note_erasure(&mut *writer, false)?;
         self.commit(writer, &[namespace])
     }
 }

@@ -1,13 +1,12 @@
 //! Counting what a store holds, and comparing its views with its ledger.
 
-use memlace_extract::DEFAULT_EMBEDDER;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DIMENSION, LEDGER, Store, VIEWS, file_identity};
+use super::{EmbedderInfo, LEDGER, Store, file_identity};
 use crate::Result;
 use crate::ledger::FORMAT_VERSION;
-use crate::views::Views;
+use crate::time;
 
 /// What a namespace holds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +16,12 @@ pub struct Stats {
     pub namespace: String,
     /// Live memories.
     pub memories: usize,
+    /// The same, under Python recall's name.
+    pub active: usize,
+    /// Memories that have expired, and that `prune` would delete.
+    pub expired: usize,
+    /// Live and expired memories.
+    pub total: usize,
     /// The passages that they are searched by.
     pub chunks: usize,
     /// Entities.
@@ -28,7 +33,9 @@ pub struct Stats {
     /// The version of the store's format.
     pub format_version: u32,
     /// The model behind its vectors.
-    pub embedder: String,
+    pub embedder: EmbedderInfo,
+    /// Where they are indexed.
+    pub vector_backend: String,
     /// The model that finds people, organizations and places in new memories.
     pub ner: String,
 }
@@ -43,6 +50,8 @@ pub struct Health {
     pub namespaces: usize,
     /// The memories that were checked.
     pub memories: usize,
+    /// Forgotten text may still be in the files, until the next `vacuum`.
+    pub erasure_due: bool,
     /// One line for each thing that is wrong.
     pub problems: Vec<String>,
 }
@@ -50,11 +59,22 @@ pub struct Health {
 impl Store {
     /// What a namespace holds.
     pub fn stats(&self, namespace: &str) -> Result<Stats> {
+        let expired = self
+            .ledger
+            .read()?
+            .expired(time::now())?
+            .iter()
+            .filter(|(holder, _)| holder == namespace)
+            .count();
+        let embedder = self.fitting().info();
         self.with_space(namespace, |space| {
             let graph = space.graph();
             Ok(Stats {
                 namespace: namespace.to_owned(),
                 memories: space.memory_count(),
+                active: space.memory_count(),
+                expired,
+                total: space.memory_count() + expired,
                 chunks: space.keywords().passage_count(),
                 entities: graph.entities().count(),
                 facts: graph
@@ -63,7 +83,8 @@ impl Store {
                     .count(),
                 path: self.folder.display().to_string(),
                 format_version: FORMAT_VERSION,
-                embedder: DEFAULT_EMBEDDER.to_owned(),
+                embedder,
+                vector_backend: "lancedb".to_owned(),
                 ner: self.config().ner.clone(),
             })
         })
@@ -72,10 +93,12 @@ impl Store {
     /// Checks the ledger, and compares both views with what it gives when read from scratch.
     /// Writes wait meanwhile.
     pub fn check(&self) -> Result<Health> {
+        let _views_stay = self.renewing.lock();
         let standstill = self.ledger.write()?;
         let damage =
             self.ledger.damage()?.into_iter().map(|finding| format!("the ledger is damaged: {finding}"));
-        let mut health = Health { problems: damage.collect(), ..Health::default() };
+        let mut health =
+            Health { problems: damage.collect(), erasure_due: self.is_erasure_due()?, ..Health::default() };
         health.problems.extend(self.update_vectors().err().map(|error| error.to_string()));
         for namespace in standstill.namespaces()? {
             health.namespaces += 1;
@@ -115,21 +138,5 @@ impl Store {
     /// Whether the ledger that was opened is still the one in the store's folder.
     pub fn is_in_place(&self) -> bool {
         file_identity(&self.folder.join(LEDGER)) == self.ledger_file
-    }
-
-    /// Builds the views again if they were deleted while the store was open.
-    pub fn restore_deleted_views(&self) -> Result<()> {
-        if self.views().is_ok_and(|views| views.are_in_place()) { Ok(()) } else { self.rebuild_views() }
-    }
-
-    /// Deletes both views and builds them again from the ledger, with no model.
-    pub fn rebuild_views(&self) -> Result<()> {
-        let mut views = self.views.write();
-        drop(views.take());
-        *views = Some(Views::fresh(&self.folder.join(VIEWS), &self.epoch, DIMENSION)?);
-        drop(views);
-        let namespaces = self.ledger.read()?.namespaces()?;
-        namespaces.iter().try_for_each(|namespace| self.with_rdf(namespace, None, |_| Ok(())))?;
-        self.update_vectors()
     }
 }

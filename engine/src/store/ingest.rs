@@ -1,12 +1,14 @@
 //! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
 
-use memlace_extract::Document;
+use memlace_extract::{Document, ExtractorSettings, PATTERNS, Purpose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::embedding::Fitting;
 use super::lifecycle::unknown_memory;
-use super::{DIMENSION, Store, check_namespace};
+use super::{Store, check_namespace};
+use crate::failpoint::failpoint;
 use crate::import::Conflict;
 use crate::ledger::{Derived, Reader, Row, Writer};
 use crate::memory::check_label;
@@ -99,7 +101,7 @@ impl Store {
                 said_on: at.unwrap_or_else(time::now).date_naive(),
             })
         });
-        let analyses = self.models.analyse(&documents.collect::<Result<Vec<_>>>()?, &config.extractor())?;
+        let analyses = self.models.analyse(&documents.collect::<Result<Vec<_>>>()?, &self.extractor())?;
         Ok(utterances
             .iter()
             .zip(&analyses)
@@ -122,6 +124,7 @@ impl Store {
         let mut namespaces: Vec<_> = drafts.iter().map(|draft| draft.memory.namespace.as_str()).collect();
         namespaces.dedup();
         let mut derived: Vec<Option<Derived>> = vec![None; drafts.len()];
+        let fitting = self.fitting();
         // The models run outside the transaction, so what needs them is a guess until it starts.
         'guess: loop {
             let reader = self.ledger.read()?;
@@ -134,7 +137,7 @@ impl Store {
             }
             drop(reader);
             let memories: Vec<_> = needy.iter().map(|&index| &drafts[index].memory).collect();
-            for (index, result) in needy.into_iter().zip(self.derive(&memories)?) {
+            for (index, result) in needy.into_iter().zip(self.derive(&fitting, &memories)?) {
                 derived[index] = Some(result);
             }
 
@@ -159,48 +162,45 @@ impl Store {
     }
 
     pub(crate) fn commit(&self, writer: Box<dyn Writer + '_>, namespaces: &[&str]) -> Result<()> {
+        failpoint("before-ledger");
         writer.commit()?;
+        failpoint("after-ledger");
         namespaces.iter().for_each(|namespace| self.backlog.wake(Some(namespace)));
         Ok(())
     }
 
-    /// Names the extractor and its settings, so that `reextract` knows what is out of date.
-    pub(super) fn extractor_name(&self) -> String {
+    fn extractor(&self) -> ExtractorSettings {
         let config = self.config();
-        let names = digest(&[&serde_json::json!(config.names).to_string()]);
-        format!("{} heads={} names={names:016x}", config.ner, memlace_extract::EXTRACTOR_VERSION)
+        ExtractorSettings {
+            ner: if self.is_basic() { PATTERNS } else { &config.ner }.to_owned(),
+            names: config.names.clone(),
+        }
     }
 
-    pub(super) fn derive(&self, memories: &[&Memory]) -> Result<Vec<Derived>> {
+    /// Names the extractor and its settings, so that `reextract` knows what is out of date.
+    pub(super) fn extractor_name(&self) -> String {
+        let ExtractorSettings { ner, names } = self.extractor();
+        let names = digest(&[&serde_json::json!(names).to_string()]);
+        format!("{ner} heads={} names={names:016x}", memlace_extract::EXTRACTOR_VERSION)
+    }
+
+    pub(super) fn derive(&self, fitting: &Fitting, memories: &[&Memory]) -> Result<Vec<Derived>> {
         let extractor = self.extractor_name();
         let documents = memories.iter().map(|memory| Document {
             text: memory.content.clone(),
             speaker: memory.speaker.clone(),
             said_on: memory.created_at.date_naive(),
         });
-        let analyses = self.models.analyse(&documents.collect::<Vec<_>>(), &self.config().extractor())?;
+        let analyses = self.models.analyse(&documents.collect::<Vec<_>>(), &self.extractor())?;
         let texts = memories.iter().zip(&analyses).flat_map(|(memory, analysis)| {
             analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content))
         });
-        let mut vectors = self.embed(texts.collect())?.into_iter();
+        let mut vectors = self.embed(fitting, Purpose::Document, texts.collect())?.into_iter();
         let derived = analyses.into_iter().map(|analysis| {
             let vectors = vectors.by_ref().take(analysis.chunks.len()).flatten().collect();
             Derived { analysis, extractor: extractor.clone(), vectors }
         });
         Ok(derived.collect())
-    }
-
-    /// One unit vector a text.
-    pub fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
-        let vectors = self.models.embed(&Default::default(), memlace_extract::Purpose::Document, texts)?;
-        if let Some(odd) = vectors.iter().find(|vector| vector.len() != DIMENSION) {
-            let problem = format!(
-                "the embedder gives {} numbers, and the store holds {DIMENSION}; check the `models` setting",
-                odd.len()
-            );
-            return Err(Error::new(ErrorKind::Incompatible, problem));
-        }
-        Ok(vectors)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use memlace_extract::PATTERNS;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -76,6 +77,7 @@ impl Store {
 
     /// Changes a memory, and keeps what it was as a version.
     pub fn edit(&self, namespace: &str, id: &str, edit: &Edit) -> Result<Memory> {
+        let fitting = self.fitting();
         loop {
             let row =
                 self.ledger.read()?.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
@@ -84,8 +86,11 @@ impl Store {
             if edited == row.memory {
                 return Ok(edited);
             }
-            let derived =
-                if edited.content == row.memory.content { None } else { self.derive(&[&edited])?.pop() };
+            let derived = if edited.content == row.memory.content {
+                None
+            } else {
+                self.derive(&fitting, &[&edited])?.pop()
+            };
             let mut writer = self.write(&[namespace])?;
             // If another write came between, this edit is applied to its result.
             if writer.row(row.key)?.is_some_and(|current| current.revision == row.revision) {
@@ -143,11 +148,17 @@ impl Store {
         let mut rows = self.ledger.read()?.rows(namespace, after, REEXTRACT_BATCH)?;
         let mut step = Reextracted { seen: rows.len(), updated: 0, next: rows.last().map(|row| row.key) };
         let extractor = self.extractor_name();
-        rows.retain(|row| row.extractor != extractor);
-        let derived = self.derive(&rows.iter().map(|row| &row.memory).collect::<Vec<_>>())?;
+        // With no models, what the models made of a memory is left as it is.
+        rows.retain(|row| {
+            row.extractor != extractor && (!self.is_basic() || row.extractor.starts_with(PATTERNS))
+        });
+        let fitting = self.fitting();
+        let derived = self.derive(&fitting, &rows.iter().map(|row| &row.memory).collect::<Vec<_>>())?;
         let mut writer = self.write(&[namespace])?;
         for (row, derived) in rows.iter().zip(&derived) {
-            let Some(current) = writer.row(row.key)?.filter(|current| current.extractor != extractor) else {
+            let Some(current) =
+                writer.row(row.key)?.filter(|current| current.memory.content == row.memory.content)
+            else {
                 continue;
             };
             writer.update(

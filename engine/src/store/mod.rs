@@ -1,11 +1,17 @@
 //! An open store: its ledger, views and models, and the namespaces that are in memory.
 
+mod backup;
 mod cache;
 mod corrections;
+mod embedding;
+mod erasure;
 mod forgetting;
 mod health;
 mod ingest;
 mod lifecycle;
+mod redaction;
+mod reindexing;
+mod renewal;
 mod similarity;
 mod spaces;
 mod tokens;
@@ -19,41 +25,56 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use memlace_extract::{DEFAULT_EMBEDDER, Downloads, Models};
+use memlace_extract::{Downloads, Models};
 use oxigraph::store::Transaction;
-use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, RwLock};
 
 pub use self::cache::CacheStats;
 pub(crate) use self::corrections::claim;
+use self::embedding::Fitting;
+pub(crate) use self::embedding::dimension;
+pub use self::embedding::{Embedder, EmbedderInfo, Embedding};
 pub use self::forgetting::Forget;
 pub use self::health::{Health, Stats};
 pub use self::ingest::Added;
 pub(crate) use self::ingest::{Draft, Outcome, fingerprint};
 pub use self::lifecycle::{NamespaceSummary, Reextracted};
+pub use self::redaction::Redacted;
+pub use self::reindexing::Reindexed;
 pub use self::similarity::Similarity;
 use self::spaces::Spaces;
 pub use self::tokens::{Scope, Token};
 use self::upkeep::Backlog;
-use crate::ledger::{Key, Ledger, Reader, SETTINGS, SqliteLedger};
+use crate::ledger::{Key, Ledger, Reader, SETTINGS, SqliteLedger, Writer};
 use crate::time::Time;
-use crate::views::Views;
-use crate::{Config, Error, ErrorKind, Result, Setting};
+use crate::views::{Lineage, Views};
+use crate::{Config, Error, ErrorKind, Intelligence, Result, Setting};
 
 const LEDGER: &str = "ledger.sqlite3";
 const VIEWS: &str = "views";
+const EPOCH: &str = "epoch";
 const LOCK: &str = "owner.lock";
-/// The length of the embedder's vectors.
-const DIMENSION: usize = 384;
 
-/// A store that this process owns.
+/// A store that this process owns, as one caller uses it.
+#[derive(Clone)]
 pub struct Store {
+    shared: Arc<Shared>,
+    /// In place of the store's own setting.
+    intelligence: Option<Intelligence>,
+}
+
+/// What all the callers of one store share.
+pub struct Shared {
     folder: PathBuf,
-    epoch: String,
     ledger_file: Option<(u64, u64)>,
     pub(crate) ledger: Box<dyn Ledger>,
-    /// `None` only while they are being replaced, or if that failed.
-    views: RwLock<Option<Views>>,
+    /// `None` if they could not be made, as on a full disk.
+    views: RwLock<Option<Arc<Views>>>,
+    /// Held by whoever builds the next views.
+    renewing: Mutex<()>,
     models: Models,
+    /// Read-locked from when a vector is made until it has been used.
+    fitting: RwLock<Fitting>,
     config: RwLock<Arc<Config>>,
     spaces: Spaces,
     /// Held while a batch of an import is compared with the ledger and stored.
@@ -65,19 +86,30 @@ pub struct Store {
     _lock: File,
 }
 
-/// A [`Store`] with its background thread. Dropping it brings the views up to date and closes them.
+impl Deref for Store {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.shared
+    }
+}
+
+/// A [`Store`] with its background threads. Dropping it brings the views up to date and closes them.
 pub struct OpenStore {
-    store: Arc<Store>,
-    upkeep: Option<JoinHandle<()>>,
+    store: Store,
+    threads: Vec<JoinHandle<()>>,
 }
 
 impl OpenStore {
     /// Opens the store in `folder`, making it if there is none.
     pub fn open(folder: &Path, downloads: Downloads) -> Result<Self> {
-        let store = Arc::new(Store::open(folder, downloads)?);
-        let shared = store.clone();
-        let upkeep = std::thread::Builder::new().name("upkeep".to_owned()).spawn(move || shared.keep_up());
-        Ok(Self { upkeep: Some(upkeep.map_err(|error| Error::file(folder, error))?), store })
+        let mut open = Self { store: Store::open(folder, downloads)?, threads: Vec::new() };
+        for (name, work) in [("upkeep", Store::keep_up as fn(&Store)), ("vacuum", Store::vacuum_when_due)] {
+            let store = open.store.clone();
+            let thread = std::thread::Builder::new().name(name.to_owned()).spawn(move || work(&store));
+            open.threads.push(thread.map_err(|error| Error::file(folder, error))?);
+        }
+        Ok(open)
     }
 }
 
@@ -92,9 +124,15 @@ impl Deref for OpenStore {
 impl Drop for OpenStore {
     fn drop(&mut self) {
         self.backlog.close();
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
         // Views that fail to close stay marked as open, which is safe.
-        let _ = self.upkeep.take().map(JoinHandle::join);
-        let _ = self.store.views.write().take().filter(|_| self.is_in_place()).map(Views::close);
+        let _ = self
+            .views
+            .write()
+            .take()
+            .filter(|_| self.is_in_place())
+            .and_then(Arc::into_inner)
+            .map(Views::close);
     }
 }
 
@@ -107,11 +145,14 @@ pub fn check_namespace(namespace: &str) -> Result<()> {
 }
 
 impl Store {
+    /// Where an on-demand owner's errors go, within the store's folder.
+    pub const LOG: &str = "owner.log";
+
     /// Makes the store's folder, which only its user may read, and returns its real path.
     pub fn prepare_folder(folder: &Path) -> Result<PathBuf> {
         if folder.is_file() {
             return Err(Error::invalid(format!(
-                "{} is a file, and a store is a folder; give another path",
+                "{0} is a file, and a store is a folder; to bring in another tool's memories, give another --path and run `memlace import {0}`",
                 folder.display()
             )));
         }
@@ -129,31 +170,48 @@ impl Store {
         let folder = Self::prepare_folder(folder)?;
         if !folder.join(LEDGER).exists() && folder.join(VIEWS).exists() {
             let problem = format!(
-                "{} has a `{VIEWS}` folder but no {LEDGER}; put the ledger back, or choose another folder",
+                "{} has a `{VIEWS}` folder but no {LEDGER}; put the ledger back, run `memlace restore`, or choose another folder",
                 folder.display()
             );
             return Err(Error::new(ErrorKind::Incompatible, problem));
         }
         let lock = take_ownership(&folder)?;
         let ledger = SqliteLedger::open(&folder.join(LEDGER))?;
-        let epoch = identify(&ledger)?;
-        let config = read_config(&*ledger.read()?)?;
+        identify(&ledger)?;
+        let reader = ledger.read()?;
+        let (config, fitting) = (read_config(&*reader)?, Fitting::recorded(&*reader)?);
+        // Without views, memories can still be read, searched and forgotten.
+        let views = Views::open(&folder.join(VIEWS), &lineage(&*reader)?)
+            .inspect_err(|error| eprintln!("memlace: {error}"));
+        drop(reader);
         let models = Models::new(downloads);
         models.look_in(config.models.clone());
-        Ok(Self {
-            views: RwLock::new(Some(Views::open(&folder.join(VIEWS), &epoch, DIMENSION)?)),
+        let shared = Shared {
+            views: RwLock::new(views.ok().map(Arc::new)),
+            renewing: Mutex::default(),
             ledger_file: file_identity(&folder.join(LEDGER)),
             folder,
-            epoch,
             ledger: Box::new(ledger),
             models,
+            fitting: RwLock::new(fitting),
             config: RwLock::new(Arc::new(config)),
             spaces: Spaces::default(),
             importing: Mutex::default(),
             accesses: Mutex::default(),
             backlog: Backlog::default(),
             _lock: lock,
-        })
+        };
+        Ok(Self { shared: Arc::new(shared), intelligence: None })
+    }
+
+    /// The same store, with or without models whatever its setting says.
+    pub fn with_intelligence(&self, intelligence: Option<Intelligence>) -> Self {
+        Self { shared: self.shared.clone(), intelligence: intelligence.or(self.intelligence) }
+    }
+
+    /// Whether this caller uses no model.
+    pub fn is_basic(&self) -> bool {
+        self.intelligence.unwrap_or(self.config().intelligence) == Intelligence::Basic
     }
 
     /// The models.
@@ -169,7 +227,16 @@ impl Store {
     /// Changes a setting. `me` is set for `namespace` alone.
     pub fn configure(&self, namespace: &str, setting: Setting) -> Result<()> {
         check_namespace(namespace)?;
-        let mut writer = self.ledger.write()?;
+        self.commit_setting(self.ledger.write()?, namespace, setting)
+    }
+
+    /// Commits a transaction with one more change in it, to a setting.
+    fn commit_setting(
+        &self,
+        mut writer: Box<dyn Writer + '_>,
+        namespace: &str,
+        setting: Setting,
+    ) -> Result<()> {
         let before = read_config(&*writer)?;
         let mut config = before.clone();
         config.change(namespace, setting)?;
@@ -187,9 +254,8 @@ impl Store {
         Ok(())
     }
 
-    fn views(&self) -> Result<MappedRwLockReadGuard<'_, Views>> {
-        RwLockReadGuard::try_map(self.views.read_recursive(), Option::as_ref)
-            .map_err(|_| Error::view("graph", "it could not be opened"))
+    fn views(&self) -> Result<Arc<Views>> {
+        self.views.read().clone().ok_or_else(|| Error::view("graph", "it could not be made"))
     }
 
     /// Runs `read` on a snapshot of the RDF view, in which the namespace's graph is up to date.
@@ -231,29 +297,30 @@ fn take_ownership(folder: &Path) -> Result<File> {
     Err(Error::new(ErrorKind::StoreInUse, problem))
 }
 
-/// Gives a new ledger its epoch and embedder, refuses another embedder, and returns the epoch.
-fn identify(ledger: &dyn Ledger) -> Result<String> {
+/// Gives a new ledger its epoch and its embedder.
+fn identify(ledger: &dyn Ledger) -> Result<()> {
+    if ledger.read()?.meta(EPOCH)?.is_some() {
+        return Ok(());
+    }
     let mut writer = ledger.write()?;
-    if let Some(embedder) = writer.meta("embedder")?.filter(|embedder| embedder != DEFAULT_EMBEDDER) {
-        let problem = format!(
-            "the store's vectors come from {embedder}, and this memlace embeds with {DEFAULT_EMBEDDER}; open it with the memlace that wrote it"
-        );
-        return Err(Error::new(ErrorKind::Incompatible, problem));
-    }
-    if let Some(epoch) = writer.meta("epoch")? {
-        return Ok(epoch);
-    }
-    let epoch = uuid::Uuid::new_v4().to_string();
-    writer.set_meta("epoch", &epoch)?;
-    writer.set_meta("embedder", DEFAULT_EMBEDDER)?;
-    writer.commit().map(|()| epoch)
+    Fitting::default().record(&mut *writer)?;
+    writer.commit()
+}
+
+/// Disowns every view that exists.
+fn renew_epoch(writer: &mut dyn Writer) -> Result<()> {
+    writer.set_meta(EPOCH, &uuid::Uuid::new_v4().to_string())
+}
+
+fn lineage(reader: &dyn Reader) -> Result<Lineage> {
+    Ok(Lineage { epoch: reader.meta(EPOCH)?.unwrap_or_default(), dimension: dimension(reader)? })
 }
 
 fn read_config(reader: &dyn Reader) -> Result<Config> {
     let damaged = |error| {
         Error::new(
             ErrorKind::Storage,
-            format!("the store's settings are damaged ({error}); put back a copy of {LEDGER}"),
+            format!("the store's settings are damaged ({error}); bring back a backup with `memlace restore`"),
         )
     };
     reader

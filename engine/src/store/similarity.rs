@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{DIMENSION, Store};
+use super::Store;
+use crate::ledger::Sequence;
 use crate::space::{PassageId, Slot};
 use crate::{Result, Space};
 
@@ -22,15 +23,15 @@ impl Store {
     /// How alike two memories are: the least cosine between their passages, taken in order.
     pub fn likeness(&self, space: &Space, a: Slot, b: Slot) -> Result<f32> {
         let (a, b) = (self.vectors_of(space, a)?, self.vectors_of(space, b)?);
-        let cosines = a.chunks(DIMENSION).zip(b.chunks(DIMENSION)).map(|(a, b)| dot(a, b));
+        let cosines = a.chunks(space.dimension()).zip(b.chunks(space.dimension())).map(|(a, b)| dot(a, b));
         Ok(cosines.reduce(f32::min).filter(|_| a.len() == b.len()).unwrap_or(0.0))
     }
 
     fn vectors_of<'a>(&self, space: &'a Space, slot: Slot) -> Result<Cow<'a, [f32]>> {
         let entry = space.entry(slot);
         Ok(match space.vectors() {
-            Some(held) => held
-                [entry.passages.start as usize * DIMENSION..entry.passages.end as usize * DIMENSION]
+            Some(held) => held[entry.passages.start as usize * space.dimension()
+                ..entry.passages.end as usize * space.dimension()]
                 .into(),
             None => self
                 .ledger
@@ -49,10 +50,18 @@ impl Store {
 }
 
 impl Similarity<'_> {
+    /// Whether the query has no vector, as when no model is used.
+    pub fn is_blind(&self) -> bool {
+        self.query.iter().all(|value| *value == 0.0)
+    }
+
     /// The cosine of one live passage.
     pub fn of(&mut self, passage: PassageId) -> Result<f32> {
         if let Some(vectors) = self.space.vectors() {
-            return Ok(dot(&self.query, &vectors[passage as usize * DIMENSION..][..DIMENSION]));
+            return Ok(dot(
+                &self.query,
+                &vectors[passage as usize * self.space.dimension()..][..self.space.dimension()],
+            ));
         }
         if !self.fetched.contains_key(&passage) {
             self.fetch(self.space.slot_of_passage(passage))?;
@@ -62,6 +71,9 @@ impl Similarity<'_> {
 
     /// The closest `count` of the live passages whose memories are `allowed`, the closest first.
     pub fn best(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<(PassageId, f32)>> {
+        if self.is_blind() {
+            return Ok(Vec::new());
+        }
         let passages =
             (0..).zip(self.space.passages()).filter(|(_, passage)| passage.is_live && allowed(passage.slot));
         let mut passages: Vec<PassageId> = passages.map(|(id, _)| id).collect();
@@ -83,7 +95,8 @@ impl Similarity<'_> {
     }
 
     fn search_view(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<()> {
-        let (space, views) = (self.space, self.store.views()?);
+        let space = self.space;
+        let Ok(views) = self.store.views() else { return self.fetch_after(0, allowed) };
         let position = views.vectors.position();
         let mut asked = count.saturating_mul(2);
         loop {
@@ -101,7 +114,13 @@ impl Similarity<'_> {
             }
             asked = asked.saturating_mul(4);
         }
-        let mut newer = space.entries().filter(|(slot, entry)| entry.revision > position && allowed(*slot));
+        self.fetch_after(position, allowed)
+    }
+
+    /// Fetches what a view that has come as far as `position` lacks.
+    fn fetch_after(&mut self, position: Sequence, allowed: &dyn Fn(Slot) -> bool) -> Result<()> {
+        let mut newer =
+            self.space.entries().filter(|(slot, entry)| entry.revision > position && allowed(*slot));
         newer.try_for_each(|(slot, _)| self.fetch(slot))
     }
 
@@ -109,7 +128,10 @@ impl Similarity<'_> {
         let entry = self.space.entry(slot);
         let vectors = self.store.vectors_of(self.space, slot)?;
         self.fetched.extend(
-            entry.passages.clone().zip(vectors.chunks(DIMENSION).map(|vector| dot(&self.query, vector))),
+            entry
+                .passages
+                .clone()
+                .zip(vectors.chunks(self.space.dimension()).map(|vector| dot(&self.query, vector))),
         );
         Ok(())
     }
@@ -117,11 +139,12 @@ impl Similarity<'_> {
 
 /// Independent sums, which the compiler turns into SIMD.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut sums = [0.0_f32; 16];
-    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+    for (a, b) in a.iter().zip(b) {
         for lane in 0..16 {
             sums[lane] += a[lane] * b[lane];
         }
     }
-    sums.iter().sum()
+    sums.iter().copied().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
-use super::{DIMENSION, Store, check_namespace, read_config};
+use super::{Store, check_namespace, dimension, read_config};
 use crate::ledger::{Reader, Row, SETTINGS, Sequence, Vectors};
 use crate::space::{Slot, Update};
 use crate::time::{self, Time};
@@ -36,6 +36,10 @@ impl Spaces {
 
     pub fn holds(&self, namespace: &str) -> bool {
         self.0.lock().0.contains(namespace)
+    }
+
+    pub fn clear(&self) {
+        *self.0.lock() = (LruCache::unbounded(), 0);
     }
 
     pub fn evict(&self, namespace: &str) {
@@ -90,14 +94,18 @@ impl Store {
     }
 
     /// Applies the ledger's newer changes, or gives up if the space must be built anew.
-    fn follow(&self, mut space: Space) -> Result<Option<Space>> {
+    pub(super) fn follow(&self, mut space: Space) -> Result<Option<Space>> {
         let reader = self.ledger.read()?;
         let (namespace, since) = (space.namespace(), space.stamp().position);
         let changes = reader.changes(Some(namespace), since, usize::MAX)?;
         let corrections = reader.corrections(namespace, since)?;
         let claims = corrections.iter().filter(|correction| !correction.is_rule());
         let has_new_rules = changes.iter().filter(|change| change.key.is_none()).count() != claims.count();
-        if has_new_rules || reader.position(SETTINGS)? > since || space.is_sparse() {
+        if has_new_rules
+            || reader.position(SETTINGS)? > since
+            || space.is_sparse()
+            || dimension(&*reader)? != space.dimension()
+        {
             return Ok(None);
         }
         let mut update =
@@ -105,7 +113,7 @@ impl Store {
         for key in changes.iter().filter_map(|change| change.key).collect::<BTreeSet<_>>() {
             match reader.row(key)? {
                 Some(row) if space.vectors().is_some() => {
-                    update.rows.push(with_vectors(row, None, &*reader)?)
+                    update.rows.push(with_vectors(row, None, space.dimension(), &*reader)?)
                 }
                 Some(row) => update.rows.push((row, Vec::new())),
                 None => update.removed.push(key),
@@ -115,7 +123,7 @@ impl Store {
         Ok(Some(space))
     }
 
-    /// Builds a space from the ledger. For a check it is as of a given time, and has no vectors.
+    /// Builds a space from the ledger. For a check or a new view it is as of a given time, and has no vectors.
     pub(super) fn load(&self, namespace: &str, for_check: Option<Time>) -> Result<Space> {
         let (reader, accesses) = {
             let unsaved = self.accesses.lock();
@@ -125,16 +133,17 @@ impl Store {
             (reader, accesses)
         };
         let rows = reader.rows(namespace, 0, usize::MAX)?;
+        let dimension = dimension(&*reader)?;
         let chunks: usize = rows.iter().map(|row| row.analysis.chunks.len()).sum();
         let holds_vectors =
-            for_check.is_none() && chunks * DIMENSION * size_of::<f32>() < self.vector_budget();
+            for_check.is_none() && chunks * dimension * size_of::<f32>() < self.vector_budget();
         // One scan of LanceDB's column serves most rows. The ledger has those that it lacks.
         let scanned =
             (holds_vectors && chunks > SCAN_WORTHY).then(|| self.views()?.vectors.all_of(namespace));
         let mut scanned: HashMap<_, _> = scanned.and_then(Result::ok).unwrap_or_default();
         let rows = rows.into_iter().map(|row| {
             let found = scanned.remove(&row.key);
-            if holds_vectors { with_vectors(row, found, &*reader) } else { Ok((row, Vec::new())) }
+            if holds_vectors { with_vectors(row, found, dimension, &*reader) } else { Ok((row, Vec::new())) }
         });
         let contents = Update {
             rows: rows.collect::<Result<_>>()?,
@@ -146,6 +155,7 @@ impl Store {
             namespace,
             &read_config(&*reader)?,
             contents,
+            dimension,
             holds_vectors,
             for_check.unwrap_or_else(time::now),
         );
@@ -166,9 +176,14 @@ fn position(reader: &dyn Reader, namespace: &str) -> Result<Sequence> {
     Ok(reader.position(namespace)?.max(reader.position(SETTINGS)?))
 }
 
-fn with_vectors(row: Row, scanned: Option<Vectors>, reader: &dyn Reader) -> Result<(Row, Vec<f32>)> {
+fn with_vectors(
+    row: Row,
+    scanned: Option<Vectors>,
+    dimension: usize,
+    reader: &dyn Reader,
+) -> Result<(Row, Vec<f32>)> {
     let fits = |vectors: &Vectors| {
-        vectors.revision == row.revision && vectors.values.len() == row.analysis.chunks.len() * DIMENSION
+        vectors.revision == row.revision && vectors.values.len() == row.analysis.chunks.len() * dimension
     };
     let vectors = match scanned.filter(fits) {
         None => reader.vectors(row.key)?.filter(fits),

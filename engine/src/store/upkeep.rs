@@ -1,7 +1,7 @@
 //! The background thread that feeds the views and saves access counts, a batch at a time.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -10,6 +10,8 @@ use crate::Result;
 
 /// How long writes are gathered before the views get them. Reads never wait for this.
 const GATHERING: Duration = Duration::from_millis(500);
+/// A fault that new views do not cure, such as a full disk, must not have them built over and over.
+const BETWEEN_HEALINGS: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Backlog {
@@ -30,12 +32,23 @@ impl Backlog {
         let mut state = self.state.lock();
         state.has_work = true;
         state.namespaces.extend(namespace.map(str::to_owned));
-        self.changed.notify_one();
+        self.changed.notify_all();
     }
 
     pub fn close(&self) {
         self.state.lock().is_closing = true;
-        self.changed.notify_one();
+        self.changed.notify_all();
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.state.lock().is_closing
+    }
+
+    /// Waits for up to `time` to see whether the store closes.
+    pub fn is_closing_within(&self, time: Duration) -> bool {
+        let mut state = self.state.lock();
+        self.changed.wait_while_for(&mut state, |state| !state.is_closing, time);
+        state.is_closing
     }
 
     fn next(&self) -> State {
@@ -51,10 +64,24 @@ impl Store {
     /// A failure here loses nothing: the next round, or the next read, starts from the ledger again.
     pub(super) fn keep_up(&self) {
         self.backlog.wake(None);
+        let mut healed_at: Option<Instant> = None;
         loop {
             let round = self.backlog.next();
-            let graphs = round.namespaces.iter().map(|namespace| self.with_rdf(namespace, None, |_| Ok(())));
-            for error in graphs.chain([self.save_accesses(), self.update_vectors()]).filter_map(Result::err) {
+            let feed = || {
+                round
+                    .namespaces
+                    .iter()
+                    .try_for_each(|namespace| self.with_rdf(namespace, None, |_| Ok(())))?;
+                self.update_vectors()
+            };
+            let mut fed = feed();
+            if fed.is_err()
+                && !round.is_closing
+                && healed_at.is_none_or(|time| time.elapsed() > BETWEEN_HEALINGS)
+            {
+                (fed, healed_at) = (self.healing(feed), Some(Instant::now()));
+            }
+            for error in [fed, self.save_accesses()].into_iter().filter_map(Result::err) {
                 eprintln!("memlace: {error}");
             }
             if round.is_closing {

@@ -9,6 +9,7 @@ use oxigraph::store::{Store, Transaction};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::rdf::{Describer, Iris, describing_properties, property};
+use crate::failpoint::failpoint;
 use crate::space::{Delta, FactKey, Stamp};
 use crate::time::Time;
 use crate::{Result, Space};
@@ -44,9 +45,14 @@ impl GraphView {
         clearing.clear_graph(&graph)?;
         clearing.commit()?;
         let mut quads = describer.everything().map(|triple| triple.in_graph(graph.clone())).peekable();
+        if quads.peek().is_none() {
+            // A stamp would keep the name of a namespace that was erased, or only ever asked about.
+            return Ok(());
+        }
         while quads.peek().is_some() {
             self.store.extend(quads.by_ref().take(REBUILD_BATCH))?;
         }
+        failpoint("graph-half-rebuilt");
         Ok(self.store.insert(&stamp_quad(&graph, describer.space.stamp()))?)
     }
 
@@ -69,7 +75,10 @@ impl GraphView {
         }
         transaction.remove(&stamp_quad(&graph, delta.since));
         transaction.insert(&stamp_quad(&graph, stamp));
-        Ok(transaction.commit()?)
+        failpoint("before-graph");
+        transaction.commit()?;
+        failpoint("after-graph");
+        Ok(())
     }
 }
 

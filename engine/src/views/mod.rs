@@ -1,5 +1,8 @@
 //! The two views of the ledger. Neither syncs its commits, so they are trusted only if they were
 //! closed in order, or if the machine has not restarted since they were last open.
+//!
+//! Each pair of views is a generation, in a folder of its own, so that the next can be built while
+//! the present one is in use. The stamp says which is the present one.
 
 mod graph;
 pub mod rdf;
@@ -21,81 +24,118 @@ const STAMP: &str = "stamp.json";
 const GRAPH: &str = "graph";
 const VECTORS: &str = "vectors";
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Stamp {
     version: u32,
     epoch: String,
+    generation: String,
     /// The boot in which the views were opened, until they are closed.
     open_in: Option<String>,
+}
+
+/// What views must have in common with their ledger.
+pub(crate) struct Lineage {
+    pub epoch: String,
+    pub dimension: usize,
 }
 
 pub(crate) struct Views {
     pub graph: GraphView,
     pub vectors: VectorView,
-    folder: PathBuf,
+    home: PathBuf,
+    generation: String,
     epoch: String,
 }
 
 impl Views {
-    /// Opens the views, starting afresh if they are foreign, doubtful or damaged.
-    pub fn open(folder: &Path, epoch: &str, dimension: usize) -> Result<Self> {
+    /// Opens the present views, starting afresh if they are foreign, doubtful or damaged.
+    pub fn open(home: &Path, lineage: &Lineage) -> Result<Self> {
         let stamp =
-            fs::read(folder.join(STAMP)).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
-        let is_trusted = stamp.is_some_and(|stamp| {
+            fs::read(home.join(STAMP)).ok().and_then(|bytes| serde_json::from_slice::<Stamp>(&bytes).ok());
+        let trusted = stamp.filter(|stamp| {
             let is_whole = stamp.open_in.is_none() || stamp.open_in == boot_id();
-            stamp.version == VIEW_VERSION && stamp.epoch == epoch && is_whole
+            stamp.version == VIEW_VERSION
+                && stamp.epoch == lineage.epoch
+                && is_whole
+                && uuid::Uuid::try_parse(&stamp.generation).is_ok()
         });
-        match is_trusted.then(|| Self::load(folder, epoch, dimension)) {
-            Some(Ok(views)) => Ok(views),
-            _ => Self::fresh(folder, epoch, dimension),
-        }
+        // Marked as open before anything is written to them.
+        let reopened = trusted.and_then(|stamp| {
+            write_stamp(home, &stamp.epoch, &stamp.generation, true)
+                .and_then(|()| Self::load(home, stamp.generation, lineage))
+                .ok()
+        });
+        sweep(home, reopened.as_ref())?;
+        reopened
+            .map_or_else(|| Self::fresh(home, lineage).and_then(|views| views.adopt().map(|()| views)), Ok)
     }
 
-    /// Empty views, in place of whatever is in the folder.
-    pub fn fresh(folder: &Path, epoch: &str, dimension: usize) -> Result<Self> {
-        let absent = |error: io::Error| {
-            if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(Error::file(folder, error)) }
-        };
-        // Without its stamp, a half-deleted folder is not mistaken for views.
-        fs::remove_file(folder.join(STAMP)).or_else(absent)?;
-        fs::remove_dir_all(folder).or_else(absent)?;
-        fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-        Self::load(folder, epoch, dimension)
+    /// An empty generation, which nothing trusts until it is adopted.
+    pub fn fresh(home: &Path, lineage: &Lineage) -> Result<Self> {
+        Self::load(home, uuid::Uuid::new_v4().simple().to_string(), lineage)
     }
 
-    fn load(folder: &Path, epoch: &str, dimension: usize) -> Result<Self> {
-        write_stamp(folder, epoch, Some(boot_id().unwrap_or_default()))?;
+    fn load(home: &Path, generation: String, lineage: &Lineage) -> Result<Self> {
+        let folder = home.join(&generation);
+        fs::create_dir_all(&folder).map_err(|error| Error::view("graph", error))?;
         Ok(Self {
             graph: GraphView::open(&folder.join(GRAPH))?,
-            vectors: VectorView::open(&folder.join(VECTORS), dimension)?,
-            folder: folder.to_owned(),
-            epoch: epoch.to_owned(),
+            vectors: VectorView::open(&folder.join(VECTORS), lineage.dimension)?,
+            home: home.to_owned(),
+            generation,
+            epoch: lineage.epoch.clone(),
         })
     }
 
+    /// Makes this the generation that the next owner opens.
+    pub fn adopt(&self) -> Result<()> {
+        write_stamp(&self.home, &self.epoch, &self.generation, true)
+    }
+
     pub fn are_in_place(&self) -> bool {
-        [STAMP, GRAPH, VECTORS].iter().all(|part| self.folder.join(part).exists())
+        [GRAPH, VECTORS].iter().all(|part| self.home.join(&self.generation).join(part).exists())
     }
 
     /// Puts both views on disk, then marks them as whole.
     pub fn close(self) -> Result<()> {
-        let Self { graph, vectors, folder, epoch } = self;
+        let Self { graph, vectors, home, generation, epoch } = self;
         graph.flush()?;
         drop((graph, vectors));
-        sync_tree(&folder).map_err(|error| Error::file(&folder, error))?;
-        write_stamp(&folder, &epoch, None)
+        sync_tree(&home).map_err(|error| Error::file(&home, error))?;
+        write_stamp(&home, &epoch, &generation, false)
     }
+}
+
+/// Deletes everything in `home` but the generation `kept` and its stamp.
+pub(crate) fn sweep(home: &Path, kept: Option<&Views>) -> Result<()> {
+    let sweep = || -> io::Result<()> {
+        fs::create_dir_all(home)?;
+        if kept.is_none() && home.join(STAMP).exists() {
+            // First, so that a half-deleted generation is not mistaken for a whole one.
+            fs::remove_file(home.join(STAMP))?;
+        }
+        for entry in fs::read_dir(home)? {
+            let path = entry?.path();
+            if !kept.is_some_and(|views| path.ends_with(STAMP) || path.ends_with(&views.generation)) {
+                if path.is_dir() { fs::remove_dir_all(path)? } else { fs::remove_file(path)? }
+            }
+        }
+        fs::File::open(home)?.sync_all()
+    };
+    sweep().map_err(|error| Error::file(home, error))
 }
 
 fn boot_id() -> Option<String> {
     fs::read_to_string("/proc/sys/kernel/random/boot_id").ok().map(|id| id.trim().to_owned())
 }
 
-fn write_stamp(folder: &Path, epoch: &str, open_in: Option<String>) -> Result<()> {
-    let path = folder.join(STAMP);
+fn write_stamp(home: &Path, epoch: &str, generation: &str, is_open: bool) -> Result<()> {
+    let (path, open_in) = (home.join(STAMP), is_open.then(|| boot_id().unwrap_or_default()));
+    let stamp =
+        Stamp { version: VIEW_VERSION, epoch: epoch.to_owned(), generation: generation.to_owned(), open_in };
     let write = || -> io::Result<()> {
         let file = fs::File::create(&path)?;
-        serde_json::to_writer(&file, &Stamp { version: VIEW_VERSION, epoch: epoch.to_owned(), open_in })?;
+        serde_json::to_writer(&file, &stamp)?;
         file.sync_all()
     };
     write().map_err(|error| Error::file(&path, error))

@@ -14,6 +14,7 @@ use lancedb::{DistanceType, Table};
 use parking_lot::Mutex;
 use tokio::runtime::Runtime;
 
+use crate::failpoint::failpoint;
 use crate::ledger::{Key, Ledger, Sequence, Vectors};
 use crate::space::digest;
 use crate::{Error, Result};
@@ -120,6 +121,10 @@ impl VectorView {
             rows.extend(reader.vectors(key)?.map(|vectors| (space, vectors)));
         }
         drop(reader);
+        // The embedder has changed, and this view is about to be replaced.
+        if self.dimension != crate::store::dimension(&*ledger.read()?)? {
+            return Ok(false);
+        }
 
         // A key is the number of the change that made it, so only earlier ones can have rows. A crash
         // between the two commits leaves the position where it was, and both are done again.
@@ -129,14 +134,17 @@ impl VectorView {
         *commits += 1;
         let compacts = *commits >= COMMITS_BETWEEN_COMPACTIONS;
         self.executor.run(async move {
+            failpoint("before-vectors");
             if !outdated.is_empty() {
                 table.delete(format!("key IN ({})", outdated.join(",")).as_str()).await?;
+                failpoint("vectors-half-replaced");
             }
             if batch.num_rows() > 0 {
                 table.add(batch).execute().await?;
             }
             Ok(())
         })?;
+        failpoint("after-vectors");
         self.position.store(reached, Ordering::Release);
         if compacts {
             *commits = 0;

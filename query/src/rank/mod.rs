@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use memlace_engine::space::{Node, PassageId};
 use memlace_engine::{Result, Space, Store, Weights};
+use memlace_extract::Purpose;
 
 pub(crate) use self::question::Question;
 pub(crate) use self::replaced::replacements;
@@ -116,7 +117,7 @@ pub(crate) fn gather(
     replaced::measure(space, question, &mut candidates);
     let evidence @ [cosine, .., known_names] = text.evidence();
     // A shared name raises the cosine whatever is asked, so this is only for questions with none.
-    let is_nameless = question.entities.is_empty() && known_names == 1.0;
+    let is_nameless = !text.is_blind() && question.entities.is_empty() && known_names == 1.0;
     let paraphrased = f32::from(is_nameless) / (1.0 + ((PARAPHRASE - cosine) / PARAPHRASE_SPREAD).exp());
     Ok(Gathered { candidates, evidence, paraphrased })
 }
@@ -177,7 +178,8 @@ pub struct Measurements {
 
 /// Measures the candidates for `query`, with no filter.
 pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measurements> {
-    let (search, vector) = (Search::new(query), embed(store, query)?);
+    let search = Search::new(query);
+    let vector = store.embed(&store.fitting(), Purpose::Query, vec![query.to_owned()])?.concat();
     store.with_space(namespace, |space| {
         let question = Question::new(space, query, None);
         let gathered =
@@ -187,8 +189,4 @@ pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measu
             gathered.candidates.into_iter().map(|(passage, candidate)| (id(passage), candidate.signals));
         Ok(Measurements { candidates: candidates.collect(), evidence: gathered.evidence })
     })
-}
-
-pub(crate) fn embed(store: &Store, query: &str) -> Result<Vec<f32>> {
-    Ok(store.embed(vec![query.to_owned()])?.pop().unwrap_or_default())
 }

@@ -17,6 +17,8 @@ const CLOSENESS_STEP: f32 = 0.12;
 const PHRASE_COVERAGE: f32 = 0.3;
 /// The length, in bytes, at which a passage has half of full substance.
 const HALF_SUBSTANCE: f32 = 100.0;
+/// Stands in for the best cosine when there are no vectors.
+const COSINE_OF_FULL_COVERAGE: f32 = 0.7;
 
 /// Which of the question's terms a text holds, a bit each.
 pub(super) type TermSet = u64;
@@ -79,7 +81,15 @@ impl<'a> TextScores<'a> {
         Ok(self.similarity.best(count, allowed)?.into_iter().map(|(passage, _)| passage).collect())
     }
 
+    /// Whether there is no vector to compare with, so that meaning counts for nothing.
+    pub fn is_blind(&self) -> bool {
+        self.closest.is_empty()
+    }
+
     fn shortfall(&mut self, passage: PassageId) -> Result<f32> {
+        if self.is_blind() {
+            return Ok(f32::INFINITY);
+        }
         Ok((self.closest.first().map_or(0.0, |(_, best)| *best) - self.similarity.of(passage)?).max(0.0))
     }
 
@@ -134,7 +144,7 @@ impl<'a> TextScores<'a> {
         let coverage = best.iter().map(|&passage| self.coverage(self.held(passage))).fold(0.0, f32::max);
         let anywhere = self.matching.iter().fold(0, |held, &passage| held | self.held(passage));
         [
-            self.closest.first().map_or(0.0, |(_, best)| *best),
+            self.closest.first().map_or(COSINE_OF_FULL_COVERAGE * coverage, |(_, best)| *best),
             coverage,
             self.coverage(anywhere),
             self.question.known_names,

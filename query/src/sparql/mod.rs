@@ -238,10 +238,7 @@ fn failed(error: QueryEvaluationError) -> Error {
         QueryEvaluationError::UnsupportedService(_) | QueryEvaluationError::UnboundService => Error::invalid(
             "SERVICE is refused, as queries never call out; export the graph to join it with other data",
         ),
-        QueryEvaluationError::Dataset(cause) => Error::new(
-            ErrorKind::Storage,
-            format!("the graph view failed: {cause}; run `memlace check --repair`"),
-        ),
+        QueryEvaluationError::Dataset(cause) => Error::view("graph", cause),
         other => Error::invalid(format!("the query failed: {other}; correct it, and try again")),
     }
 }

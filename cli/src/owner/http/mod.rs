@@ -35,7 +35,7 @@ use super::protocol::Request;
 use crate::blocking::Memlace;
 use crate::door::Backend;
 use crate::mcp::{self, Toolset};
-use crate::{Error, Result};
+use crate::{Embedding, Error, Intelligence, Result};
 
 /// How long requests in hand may take once the server is stopping.
 const GRACE: Duration = Duration::from_secs(30);
@@ -49,6 +49,8 @@ pub(crate) struct Options {
     /// No other namespace is served.
     pub is_pinned: bool,
     pub tools: Toolset,
+    pub intelligence: Option<Intelligence>,
+    pub embedding: Option<Embedding>,
 }
 
 impl Backend for Memlace {
@@ -75,6 +77,8 @@ pub(super) struct Server {
 impl Server {
     /// Starts serving on the present runtime.
     pub fn start(store: Memlace, folder: &Path, options: Options) -> Result<Self> {
+        let store = options.intelligence.into_iter().fold(store, Memlace::with_intelligence);
+        options.embedding.iter().try_for_each(|embedding| store.use_embedder(embedding.clone()))?;
         let (listen, closing) = (options.listen, CancellationToken::new());
         let mcp = mcp::over_http(options.tools, &store.limits()?, closing.clone());
         let mcp = Router::new()

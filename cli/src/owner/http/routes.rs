@@ -11,7 +11,7 @@ use crate::api::operations::Operation;
 use crate::{
     Added, Conflict, Context, DateOrder, DuplicateGroup, Entity, Event, ExportFormat, Extraction, Fact,
     Forget, Hit, ImportFormat, ImportOptions, Imported, KnowledgeGraph, Link, Memory, NamespaceSummary,
-    NewMemory, Result, Stats, Time, Version,
+    NewMemory, Redacted, Result, Stats, Time, Version,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -29,6 +29,19 @@ struct Page {
 #[derive(Deserialize, JsonSchema)]
 struct Batch {
     memories: Vec<NewMemory>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Redact {
+    /// The text to remove, exactly as it is written.
+    remove: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Delete {
+    /// Erase it from the store's files before replying.
+    #[serde(default)]
+    purge: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -127,8 +140,9 @@ fn memories() -> Vec<Route> {
         ),
         Head(Method::DELETE, "/api/memories/{id}", "delete", "Forget one memory").json(
             "deleted",
-            |Asked::<Nothing> { caller, subject: id, .. }| {
-                caller.holding(&id)?.call::<usize>(Operation::Forget { which: Forget::id(id) })
+            |Asked::<Delete> { caller, subject: id, input, .. }| {
+                let which = if input.purge { Forget::id(&id).purged() } else { Forget::id(&id) };
+                caller.holding(&id)?.call::<usize>(Operation::Forget { which })
             },
         ),
         Head(Method::GET, "/api/memories/{id}/history", "history", "Every version of a memory").json(
@@ -137,6 +151,17 @@ fn memories() -> Vec<Route> {
                 caller.holding(&id)?.call::<Vec<Version>>(Operation::History { id })
             },
         ),
+        Head(
+            Method::POST,
+            "/api/memories/{id}/redact",
+            "redact",
+            "Erase a piece of text from a memory and its versions",
+        )
+        .json("", |Asked::<Redact> { caller, subject: id, input, .. }| {
+            caller.holding(&id)?.call::<Redacted>(Operation::Redact { id, text: input.remove })
+        }),
+        Head(Method::POST, "/api/prune", "prune", "Delete the memories that have expired")
+            .json("deleted", |Asked::<Nothing> { caller, .. }| caller.call::<usize>(Operation::Prune {})),
         Head(Method::POST, "/api/forget", "forget", "Forget the memories that meet every condition")
             .json("deleted", |Asked { caller, input: which, .. }| {
                 caller.call::<usize>(Operation::Forget { which })

@@ -1,0 +1,183 @@
+//! The commands that look after a whole store, and the flags that choose its models.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use memlace_engine::{Reextracted, Reindexed, Store};
+
+use super::terminal::{PLAIN, progress};
+use super::{Session, render};
+use crate::api::operations::Operation;
+use crate::api::store_operations::StoreOperation;
+use crate::owner::protocol::Call;
+use crate::{Embedding, Error, ErrorKind, Health, Intelligence, Result, Stats};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Global options")]
+pub(super) struct ModelFlags {
+    /// local, openai, cohere, voyage, an OpenAI-compatible URL, or auto to choose by API key
+    /// [default: the store's own; for a new store, local]
+    #[arg(long, global = true, value_name = "NAME")]
+    embedder: Option<String>,
+    /// The embedder's model; for local, a name or a folder
+    #[arg(long, global = true, value_name = "NAME")]
+    model: Option<String>,
+    /// Another address for the embedder's service
+    #[arg(long, global = true, value_name = "URL")]
+    embedder_url: Option<String>,
+    /// full, or basic to use no model at all [default: the store's setting]
+    #[arg(long, global = true, value_name = "LEVEL", env = "MEMLACE_INTELLIGENCE", hide_env = true)]
+    intelligence: Option<Intelligence>,
+}
+
+impl ModelFlags {
+    /// Python recall's `hash-N` is its way to run with no model.
+    fn is_hashing(&self) -> bool {
+        self.model
+            .as_ref()
+            .is_some_and(|model| model.strip_prefix("hash-").is_some_and(|size| size.parse::<u32>().is_ok()))
+    }
+
+    pub fn intelligence(&self) -> Option<Intelligence> {
+        if self.is_hashing() { Some(Intelligence::Basic) } else { self.intelligence }
+    }
+
+    pub fn embedding(&self) -> Result<Option<Embedding>> {
+        // The owner has another working folder.
+        let folder = self
+            .model
+            .as_ref()
+            .and_then(|model| Path::new(model).canonicalize().ok())
+            .filter(|path| path.is_dir());
+        let model = folder.map(|folder| folder.display().to_string()).or(self.model.clone());
+        let is_given =
+            (self.embedder.is_some() || model.is_some() || self.embedder_url.is_some()) && !self.is_hashing();
+        is_given
+            .then(|| {
+                Embedding::from_flags(
+                    self.embedder.as_deref(),
+                    model.as_deref(),
+                    self.embedder_url.as_deref(),
+                )
+            })
+            .transpose()
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Compare the views with the ledger; exit 1 on damage
+    Check {
+        /// Build both views again first
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Erase all that was forgotten from the store's files, and give back the space
+    Vacuum,
+    /// Write a consistent copy of the store, while it is in use
+    Backup {
+        /// A new or empty folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Make the store what a backup holds
+    Restore {
+        /// The folder that `backup` wrote
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Replace a store that is not empty
+        #[arg(long)]
+        force: bool,
+    },
+    /// Embed every memory again; with --embedder or --model, change the store's embedder
+    RebuildIndex,
+    /// Read old memories again with the present model and names
+    Reextract,
+}
+
+impl Session {
+    pub(super) fn upkeep(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Check { repair } => self.check(repair),
+            Command::Vacuum => {
+                self.client.call::<()>(&self.namespace, StoreOperation::Vacuum {})?;
+                self.out.reply(&true, Some("erased"), |out, _| {
+                    out.line(0, &[(PLAIN, "All that was forgotten is erased.")])
+                })
+            }
+            Command::Backup { folder } => {
+                let unusable = |cause| {
+                    Error::invalid(format!(
+                        "cannot back up to {}: {cause}; give another folder",
+                        folder.display()
+                    ))
+                };
+                let folder = std::path::absolute(&folder).map_err(unusable)?;
+                self.show(StoreOperation::Backup { folder }, Some("memories"), |out, count| {
+                    render::count(out, "Backed up", *count)
+                })
+            }
+            Command::Restore { folder, force } => {
+                Store::check_backup(&folder)?;
+                if !force && self.client.is_served() {
+                    return Err(Error::new(
+                        ErrorKind::StoreInUse,
+                        "`memlace serve` has this store; stop it, or add --force",
+                    ));
+                }
+                self.client.stop()?;
+                let count = Store::restore(&folder, self.client.store(), force)?;
+                self.out.reply(&count, Some("memories"), |out, count| render::count(out, "Restored", *count))
+            }
+            Command::RebuildIndex => self.rebuild_index(),
+            Command::Reextract => self.reextract(),
+        }
+    }
+
+    fn rebuild_index(&mut self) -> Result<()> {
+        let (bar, mut last) = (progress(Some(1)), None);
+        loop {
+            let step: Reindexed = self
+                .client
+                .call(&self.namespace, StoreOperation::Reindex { embedding: self.embedding.clone(), last })?;
+            bar.set_length(step.total as u64);
+            bar.inc(step.embedded as u64);
+            if step.next.is_none() {
+                bar.finish_and_clear();
+                return self.out.reply(&step.total, Some("rebuilt"), |out, count| {
+                    render::count(out, "Rebuilt the vectors of", *count)
+                });
+            }
+            last = Some(step);
+        }
+    }
+
+    fn reextract(&mut self) -> Result<()> {
+        let stats: Stats = self.client.call(&self.namespace, Operation::Stats {})?;
+        let bar = progress(Some(stats.total as u64));
+        let (mut next, mut updated) = (Some(0), 0);
+        while let Some(after) = next {
+            let step: Reextracted = self.client.call(&self.namespace, Call::Reextract { after })?;
+            (next, updated) = (step.next, updated + step.updated);
+            bar.inc(step.seen as u64);
+        }
+        bar.finish_and_clear();
+        self.out.reply(&updated, Some("updated"), |out, count| render::count(out, "Updated", *count))
+    }
+
+    fn check(&mut self, repair: bool) -> Result<()> {
+        if repair {
+            self.client.call::<()>(&self.namespace, StoreOperation::Repair {})?;
+        }
+        let health: Health = self.client.call(&self.namespace, StoreOperation::Check {})?;
+        self.out.reply(&health, None, render::health)?;
+        let remedy = match repair {
+            true => "the ledger itself is at fault, so bring back a backup with `memlace restore`",
+            false => "`memlace check --repair` builds the views again",
+        };
+        health
+            .ok
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::Storage, format!("the store is damaged; {remedy}")))
+    }
+}

@@ -1,0 +1,111 @@
+//! Copying a store's ledger out, and back in. The views are not copied: they follow from it.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{LEDGER, Store, VIEWS, renew_epoch, take_ownership};
+use crate::ledger::{Ledger, SqliteLedger};
+use crate::views::sweep;
+use crate::{Error, ErrorKind, Result};
+
+const UNFINISHED: &str = "ledger.unfinished";
+
+/// Removes a SQLite file's logs, which must never meet another file of that name.
+fn remove_logs(path: &Path) -> io::Result<()> {
+    ["-wal", "-shm", "-journal"].iter().try_for_each(|ending| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(ending);
+        fs::remove_file(name)
+            .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    })
+}
+
+/// Has `fill` write a ledger under another name, and moves it into place once it is on disk.
+fn put_ledger(folder: &Path, fill: impl FnOnce(&Path) -> Result<usize>) -> Result<usize> {
+    let (unfinished, target) = (folder.join(UNFINISHED), folder.join(LEDGER));
+    let clear = || drop((fs::remove_file(&unfinished), remove_logs(&unfinished)));
+    clear();
+    let finish = || {
+        File::open(&unfinished)?.sync_all()?;
+        remove_logs(&target)?;
+        fs::rename(&unfinished, &target)?;
+        File::open(folder)?.sync_all()
+    };
+    fill(&unfinished)
+        .and_then(|count| finish().map(|()| count).map_err(|error| Error::file(&target, error)))
+        .inspect_err(|_| clear())
+}
+
+impl Store {
+    /// Writes a consistent copy into a new or empty folder, while writes go on. Returns its memories.
+    pub fn backup(&self, folder: &Path) -> Result<usize> {
+        let mut found = fs::read_dir(folder).into_iter().flatten().flatten();
+        if folder.is_file() || found.any(|entry| entry.file_name() != UNFINISHED) {
+            return Err(Error::invalid(format!(
+                "{} is not an empty folder; give a new one for each backup",
+                folder.display()
+            )));
+        }
+        let parent = folder.ancestors().find_map(|path| path.canonicalize().ok());
+        if parent.is_some_and(|parent| parent.starts_with(&self.folder)) {
+            return Err(Error::invalid(format!(
+                "{} is within the store; back up to another place",
+                folder.display()
+            )));
+        }
+        put_ledger(&Self::prepare_folder(folder)?, |copy| {
+            self.ledger.copy_to(copy)?;
+            SqliteLedger::count_memories(copy)
+        })
+    }
+
+    /// The ledger that a backup holds.
+    pub fn check_backup(backup: &Path) -> Result<PathBuf> {
+        let source = if backup.is_dir() { backup.join(LEDGER) } else { backup.to_owned() };
+        if !source.metadata().is_ok_and(|file| file.len() > 0) {
+            return Err(Error::invalid(format!(
+                "{} is not a backup; give the folder that `memlace backup` wrote",
+                backup.display()
+            )));
+        }
+        Ok(source)
+    }
+
+    /// Makes the closed store in `folder` what a backup holds, and returns its memories. Unless
+    /// `replace`, the store must be new or empty.
+    pub fn restore(backup: &Path, folder: &Path, replace: bool) -> Result<usize> {
+        let source = Self::check_backup(backup)?;
+        let folder = Self::prepare_folder(folder)?;
+        let _owned = take_ownership(&folder)?;
+        // Opening it also folds its log in, so that it stays whole up to the moment it is replaced.
+        let is_empty = || {
+            SqliteLedger::open(&folder.join(LEDGER))
+                .and_then(|ledger| Ok(ledger.read()?.census()?.is_empty()))
+        };
+        if folder.join(LEDGER).exists() && !is_empty().unwrap_or(false) && !replace {
+            return Err(Error::invalid(format!(
+                "the store {} is not empty; restore to another --path, or add --force to replace all that it holds",
+                folder.display()
+            )));
+        }
+        let count = put_ledger(&folder, |copy| {
+            let unusable = |cause: String| {
+                Error::new(
+                    ErrorKind::Storage,
+                    format!("{} cannot be restored, and the store is as it was: {cause}", source.display()),
+                )
+            };
+            SqliteLedger::copy(&source, copy)
+                .map_err(|error| unusable(format!("{error}; use another backup")))?;
+            let ledger = SqliteLedger::open(copy).map_err(|error| unusable(error.to_string()))?;
+            if let Some(finding) = ledger.damage()?.first() {
+                return Err(unusable(format!("{finding}; use another backup")));
+            }
+            let mut writer = ledger.write()?;
+            renew_epoch(&mut *writer)?;
+            writer.commit().and_then(|()| SqliteLedger::count_memories(copy))
+        })?;
+        sweep(&folder.join(VIEWS), None).map(|()| count)
+    }
+}

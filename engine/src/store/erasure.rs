@@ -1,0 +1,127 @@
+//! Getting deleted text out of the store's files.
+//!
+//! No file forgets by itself, so each is written anew. The need is recorded in the transaction that
+//! deletes, and struck out only at the end, so an erasure that is cut short is done again.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use crate::failpoint::failpoint;
+use crate::ledger::{Reader, Sequence, Writer};
+use crate::time::{self, Time};
+use crate::{Error, Result};
+
+const DUE: &str = "erasure due";
+/// How often the background thread looks whether an erasure is due.
+const GLANCE: Duration = Duration::from_secs(1);
+/// Erasing by itself takes at most about one part in this many of the time.
+const REST: u32 = 20;
+const AFTER_FAILURE: Duration = Duration::from_secs(60);
+
+/// Deleted text that the files may still hold.
+#[derive(Serialize, Deserialize)]
+struct Due {
+    /// When the oldest of it was deleted.
+    since: Time,
+    /// The change that deleted the newest.
+    through: Sequence,
+    /// A caller asked for it to be erased at once.
+    is_urgent: bool,
+}
+
+fn due(reader: &dyn Reader) -> Result<Option<Due>> {
+    let unreadable = |_| Due { since: Time::MIN_UTC, through: 0, is_urgent: true };
+    Ok(reader.meta(DUE)?.map(|json| serde_json::from_str(&json).unwrap_or_else(unreadable)))
+}
+
+/// Records that this transaction, up to here, has deleted text.
+pub(super) fn note_erasure(writer: &mut dyn Writer, is_urgent: bool) -> Result<()> {
+    let earlier = due(writer)?;
+    let due = Due {
+        since: earlier.as_ref().map_or_else(time::now, |due| due.since),
+        through: writer.head()?,
+        is_urgent: is_urgent || earlier.is_some_and(|due| due.is_urgent),
+    };
+    writer.set_meta(DUE, &serde_json::json!(due).to_string())
+}
+
+impl Store {
+    /// Erases whatever has been deleted from every file, while reads and writes go on.
+    pub fn vacuum(&self) -> Result<()> {
+        self.erase(|_| true)
+    }
+
+    /// Returns once all that was deleted before this call is erased, by this call or another.
+    pub(super) fn finish_erasure(&self) -> Result<()> {
+        failpoint("erasure-recorded");
+        self.erase(|due| due.is_some())
+            .map_err(|error| error.at("the text is deleted, but not yet erased from the files"))
+    }
+
+    /// Whether deleted text may still be in the files.
+    pub(super) fn is_erasure_due(&self) -> Result<bool> {
+        Ok(due(&*self.ledger.read()?)?.is_some())
+    }
+
+    fn erase(&self, is_needed: impl Fn(Option<&Due>) -> bool) -> Result<()> {
+        let turn = self.renewing.lock();
+        if !is_needed(due(&*self.ledger.read()?)?.as_ref()) {
+            return Ok(());
+        }
+        let reached = self.clear_empty_namespaces()?;
+        self.ledger.scrub()?;
+        failpoint("ledger-scrubbed");
+        self.renew_views(&turn)?;
+        let log = self.folder.join(Self::LOG);
+        if log.exists() {
+            File::create(&log).map_err(|error| Error::file(&log, error))?;
+        }
+        let mut writer = self.ledger.write()?;
+        if due(&*writer)?.is_some_and(|due| due.through <= reached) {
+            writer.remove_meta(DUE)?;
+        }
+        writer.commit()
+    }
+
+    /// A namespace's name can be personal too. Returns the last change so far.
+    fn clear_empty_namespaces(&self) -> Result<Sequence> {
+        let mut writer = self.ledger.write()?;
+        let held: HashSet<_> = writer.census()?.into_iter().map(|(namespace, _)| namespace).collect();
+        let config = self.config();
+        let is_empty = |namespace: &String| !held.contains(namespace) && !config.me.contains_key(namespace);
+        for namespace in writer.namespaces()?.into_iter().filter(is_empty) {
+            // Once its changes are gone, a space that had yet to follow them never would.
+            self.with_space(&namespace, |_| Ok(()))?;
+            writer.clear_changes(&namespace)?;
+        }
+        let reached = writer.head()?;
+        writer.commit().map(|()| reached)
+    }
+
+    /// The background thread that erases what nobody is waiting for.
+    pub(super) fn vacuum_when_due(&self) {
+        let (mut pause, mut rested_at) = (Duration::ZERO, Instant::now());
+        while !self.backlog.is_closing_within(pause) {
+            let (patience, started) = (self.config().vacuum_seconds as i64, Instant::now());
+            let is_time = |due: Option<&Due>| {
+                due.is_some_and(|due| {
+                    due.is_urgent
+                        || (rested_at <= started && (time::now() - due.since).num_seconds() >= patience)
+                })
+            };
+            pause = GLANCE;
+            if !self.ledger.read().and_then(|reader| due(&*reader)).is_ok_and(|due| is_time(due.as_ref())) {
+                continue;
+            }
+            if let Err(error) = self.erase(is_time) {
+                eprintln!("memlace: {error}");
+                pause = AFTER_FAILURE;
+            }
+            rested_at = Instant::now() + started.elapsed() * REST;
+        }
+    }
+}
