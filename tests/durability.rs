@@ -25,7 +25,10 @@ fn an_acknowledged_write_survives_a_killed_owner() {
     let (store, ids) = Store::with(STORY);
     store.signal_owner(Signal::KILL);
     assert_eq!(store.search("kettle", &[])[0], ids[3]);
-    assert_eq!(store.json(&["check"]), json!({"ok": true, "namespaces": 1, "memories": 4, "problems": []}));
+    assert_eq!(
+        store.json(&["check"]),
+        json!({"ok": true, "namespaces": 1, "memories": 4, "erasure_due": false, "problems": []})
+    );
 }
 
 #[test]
@@ -58,7 +61,7 @@ fn views_that_are_damaged_foreign_or_from_before_a_reboot_are_rebuilt() {
     let before = store.triples(&[]);
     let (other, _) = Store::with(["One.", "Two.", "Three.", "Four."]);
     other.stop();
-    let (views, marker) = (store.path.join("views"), store.path.join("views/marker"));
+    let (views, marker) = (store.path.join("views"), || store.view("marker"));
     let reopened = || {
         let stamp = fs::read_to_string(views.join("stamp.json")).unwrap();
         fs::write(views.join("stamp.json"), stamp.replace("null", "\"an earlier boot\"")).unwrap();
@@ -68,17 +71,17 @@ fn views_that_are_damaged_foreign_or_from_before_a_reboot_are_rebuilt() {
         fs::rename(other.path.join("views"), &views).unwrap();
     };
     let faults: [&dyn Fn(); 3] =
-        [&|| fs::write(views.join("graph/CURRENT"), "nonsense").unwrap(), &reopened, &foreign];
+        [&|| fs::write(store.view("graph/CURRENT"), "nonsense").unwrap(), &reopened, &foreign];
     for fault in faults {
         store.stop();
         fault();
-        fs::write(&marker, "").unwrap();
+        fs::write(marker(), "").unwrap();
         assert_eq!(store.triples(&[]), before);
-        assert!(!marker.exists());
+        assert!(!marker().exists());
     }
     store.stop();
-    fs::write(&marker, "").unwrap();
-    assert!(store.json(&["check"])["ok"] == true && marker.exists(), "sound views are kept");
+    fs::write(marker(), "").unwrap();
+    assert!(store.json(&["check"])["ok"] == true && marker().exists(), "sound views are kept");
 }
 
 #[test]
@@ -122,7 +125,8 @@ fn a_newer_format_or_another_embedder_is_refused_with_the_remedy() {
         rusqlite::Connection::open(store.path.join("ledger.sqlite3")).unwrap().execute_batch(sql).unwrap()
     };
     change("UPDATE meta SET value = 'someone/else' WHERE name = 'embedder'");
-    assert_has(&store.error(1, &["stats"]), &["someone/else", "open it with"]);
+    assert_has(&store.error(1, &["add", "A note."]), &["someone/else", "open it with", "rebuild-index"]);
+    store.stop();
     change("PRAGMA user_version = 99");
     assert_has(&store.error(1, &["stats"]), &["format 99", "upgrade memlace"]);
     fs::write(

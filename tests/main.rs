@@ -3,21 +3,28 @@
 //! They are one program, because linking each would take longer than running it.
 #![allow(clippy::unwrap_used)]
 
+mod backups;
 mod bad_input;
 mod context;
 mod corrections;
+mod crashes;
 mod durability;
 mod embedders;
+mod erasure;
 mod exports;
 mod extraction;
 mod history;
 mod import;
+mod indexes;
 mod library;
+mod lifecycle;
 mod memories;
 mod models;
 mod owner;
 mod paths;
 mod patterns;
+mod properties;
+mod residue;
 mod search;
 mod serve;
 mod setup;

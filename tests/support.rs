@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -29,6 +31,13 @@ impl Store {
     pub fn named(name: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         Self { path: scratch.path().join(name), scratch }
+    }
+
+    /// A store that uses no model, and so starts quickly.
+    pub fn basic() -> Self {
+        let store = Self::new();
+        store.json(&["config", "set", "intelligence", "basic"]);
+        store
     }
 
     /// A store with these texts in it, and their ids.
@@ -129,6 +138,32 @@ impl Store {
         self.json(&["import", &self.jsonl("rows.jsonl", rows)])
     }
 
+    /// The folder of the present generation of one view.
+    pub fn view(&self, name: &str) -> PathBuf {
+        let stamp: Value =
+            serde_json::from_slice(&std::fs::read(self.path.join("views/stamp.json")).unwrap()).unwrap();
+        self.path.join("views").join(stamp["generation"].as_str().unwrap()).join(name)
+    }
+
+    /// The texts of the memories, sorted.
+    pub fn contents(&self, flags: &[&str]) -> Vec<String> {
+        sorted(column(&self.json(&[&["list", "--limit", "100000"], flags].concat())["memories"], "content"))
+    }
+
+    /// Starts an owner that is killed when it reaches the failpoint.
+    pub fn arm(&self, failpoint: &str) {
+        // Whatever the views still lack is settled first, so that only the next write can reach it.
+        self.json(&["check"]);
+        self.stop();
+        succeeded(self.command(&["config"]).env("MEMLACE_FAILPOINT", failpoint).output().unwrap());
+    }
+
+    /// Waits until the owner has been killed at its failpoint.
+    pub fn await_crash(&self) {
+        let log = self.path.join("owner.log");
+        eventually(|| self.owner().is_none() && std::fs::read_to_string(&log).unwrap().contains("failpoint"));
+    }
+
     pub fn stop(&self) {
         self.json(&["stop"]);
     }
@@ -194,4 +229,20 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in {text:?}");
     }
+}
+
+/// Checks a property on inputs from a fixed seed.
+pub fn for_all<S: Strategy>(cases: u32, inputs: S, check: impl Fn(S::Value)) {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let outcome = runner.run(&inputs, |input| {
+        check(input);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }

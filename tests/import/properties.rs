@@ -8,10 +8,10 @@ use memlace_engine::import::Rows;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Map, json};
 
 use super::{Reading, in_format, rdf, read, read_with};
+use crate::support::for_all;
 
 const SEEDS: [(&str, &str); 12] = [
     (
@@ -43,16 +43,6 @@ const SEEDS: [(&str, &str); 12] = [
         r#"{"@context": {"s": "https://schema.org/"}, "@graph": [{"@id": "urn:a", "@type": "s:Person", "s:name": "A"}]}"#,
     ),
 ];
-
-fn for_all<S: Strategy>(cases: u32, inputs: S, check: impl Fn(S::Value)) {
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let outcome = runner.run(&inputs, |input| {
-        check(input);
-        Ok(())
-    });
-    outcome.unwrap();
-}
 
 /// Where to cut, how many bytes, and what to put there.
 type Damage = Vec<(Index, usize, Vec<u8>)>;

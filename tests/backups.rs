@@ -1,0 +1,108 @@
+//! `backup` and `restore`, and stores that earlier formats wrote.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Store, assert_has, column, eventually, root};
+
+#[test]
+fn a_backup_of_a_busy_store_is_consistent_and_restores_everything() {
+    let store = Store::basic();
+    let id = store.add("Maren Holt lives in Riga.", &[]);
+    store.json(&["edit", "--id", &id, "--tag", "home"]);
+    store.json(&["entities", "alias", "Maren", "Mazza"]);
+    let whole = |store: &Store| (store.text(&["export", "--include-history"]), store.triples(&[]));
+    let (before, backup) = (whole(&store), store.beside("backup"));
+    let batch = |number: usize| {
+        store.jsonl(
+            "batch.jsonl",
+            (0..20).map(|row| json!({"content": format!("Batch {number}, row {row}.")})),
+        )
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            (0..15).for_each(|number| {
+                drop(store.json(&["add", "--namespace", "busy", "--batch", &batch(number)]))
+            })
+        });
+        eventually(|| !store.contents(&["--namespace", "busy"]).is_empty());
+        store.json(&["backup", &backup]);
+    });
+
+    let copy = Store::new();
+    let restored = copy.json(&["restore", &backup])["memories"].as_u64().unwrap();
+    assert_eq!(restored % 20, 1, "a batch is in it whole, or not at all");
+    assert_eq!(whole(&copy), before);
+    assert_eq!(
+        (&copy.json(&["config"])["intelligence"], &copy.json(&["check"])["ok"]),
+        (&json!("basic"), &json!(true))
+    );
+
+    store.json(&["forget", "--all"]);
+    assert_has(&store.error(1, &["restore", &backup]), &["not empty", "--force"]);
+    store.json(&["restore", &backup, "--force"]);
+    assert_eq!(whole(&store), before);
+}
+
+#[test]
+fn a_bad_backup_replaces_nothing_and_a_good_one_replaces_a_damaged_ledger() {
+    let store = Store::basic();
+    store.add("A note.", &[]);
+    let (good, bad) = (store.beside("good"), store.beside("bad"));
+    store.json(&["backup", &good]);
+    store.json(&["backup", &bad]);
+    assert_has(&store.error(1, &["backup", &good]), &["not an empty folder"]);
+    assert_has(
+        &store.error(1, &["backup", store.path.join("inner").to_str().unwrap()]),
+        &["within the store"],
+    );
+    assert_has(&store.error(1, &["restore", &store.beside("absent"), "--force"]), &["not a backup"]);
+    let mut bytes = fs::read(format!("{bad}/ledger.sqlite3")).unwrap();
+    bytes[8192..16384].fill(0x55);
+    fs::write(format!("{bad}/ledger.sqlite3"), &bytes).unwrap();
+    assert_has(&store.error(1, &["restore", &bad, "--force"]), &["as it was"]);
+    assert_eq!(store.contents(&[]), ["A note."]);
+
+    store.stop();
+    fs::write(store.path.join("ledger.sqlite3"), "damage ".repeat(999)).unwrap();
+    assert_has(&store.error(1, &["list"]), &["memlace restore"]);
+    store.json(&["restore", &good, "--force"]);
+    assert_eq!(store.contents(&[]), ["A note."]);
+}
+
+/// The fixture is never written again: it stands for the stores that people have.
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let (store, fixture) = (Store::new(), root().join("tests/fixtures/format-1"));
+    fs::create_dir(&store.path).unwrap();
+    fs::copy(fixture.join("ledger.sqlite3"), store.path.join("ledger.sqlite3")).unwrap();
+    let recorded = fs::read_to_string(fixture.join("export.jsonl")).unwrap();
+    for _reopened in [false, true] {
+        let exported = store.text(&["export", "--include-history"]);
+        assert_eq!(exported.lines().count(), recorded.lines().count());
+        for (now, then) in exported.lines().zip(recorded.lines()) {
+            let [now, then] = [now, then].map(|line| serde_json::from_str::<Value>(line).unwrap());
+            then.as_object()
+                .unwrap()
+                .iter()
+                .for_each(|(field, value)| assert_eq!(&now[field], value, "{field}"));
+        }
+        assert_eq!(
+            store.facts(&["Mazza"]),
+            [
+                "Maren Holt knows Idris Bello",
+                "Maren Holt lives_in Tallinn",
+                "Maren Holt works_for Quillon Systems"
+            ]
+        );
+        assert_eq!(store.search("boat departure", &["--namespace", "travel"]), ["ferry"]);
+        assert_eq!(column(&store.json(&["token", "list"])["tokens"], "name"), ["reader"]);
+        assert_eq!(
+            (&store.json(&["config"])["me"], &store.json(&["check"])["ok"]),
+            (&json!("Idris Bello"), &json!(true))
+        );
+        store.stop();
+    }
+    store.add("A new note.", &[]);
+}
