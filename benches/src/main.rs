@@ -1,4 +1,4 @@
-//! Measures memlace's quality, and fits its ranker. `scripts/bench` runs it.
+//! Measures memlace's quality and speed, and fits its ranker. `scripts/bench` runs it.
 
 mod extraction;
 mod fit;
@@ -6,6 +6,7 @@ mod logistic;
 mod misses;
 mod retrieval;
 mod sets;
+mod speed;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -53,6 +54,8 @@ enum Command {
         #[arg(required = true)]
         notes: Vec<PathBuf>,
     },
+    /// Latency, import rate, memory and disk, each against its baseline and its bar
+    Speed(speed::Options),
 }
 
 fn run(Arguments { store, command }: Arguments) -> Result<()> {
@@ -61,6 +64,7 @@ fn run(Arguments { store, command }: Arguments) -> Result<()> {
         Command::Misses { set } => misses::report(&Set::open(&set, &store)?),
         Command::Fit { sets, write } => fit::run(&sets, &store, write.as_deref()),
         Command::Confidence { notes } => extraction::report(&notes, &store),
+        Command::Speed(options) => speed::run(options, &store),
     }
 }
 

@@ -9,6 +9,7 @@ mod forgetting;
 mod health;
 mod ingest;
 mod lifecycle;
+mod preloading;
 mod redaction;
 mod reindexing;
 mod renewal;

@@ -1,0 +1,71 @@
+//! A real owner, and the real command.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use super::NAMESPACE;
+use crate::Result;
+
+/// Stopped when it is dropped.
+pub struct Owner {
+    process: Child,
+    command: PathBuf,
+    store: PathBuf,
+}
+
+impl Owner {
+    /// Started here rather than by the command, so that its process id is known.
+    pub fn start(store: &Path) -> Result<Self> {
+        let (own, store) = (std::env::current_exe()?, store.canonicalize()?);
+        let process = Command::new(own.with_file_name("memlace-owner"))
+            .arg(&store)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(|error| format!("cannot run the memlace-owner beside {}: {error}", own.display()))?;
+        let mut owner = Self { process, command: own.with_file_name("memlace"), store };
+        // It writes one line once it listens.
+        let mut outcome = String::new();
+        if let Some(output) = owner.process.stdout.take() {
+            BufReader::new(output).read_line(&mut outcome)?;
+        }
+        match outcome.starts_with(r#"{"Ok""#) {
+            true => Ok(owner),
+            false => Err(format!("the owner did not start: {outcome}").into()),
+        }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<()> {
+        let mut command = Command::new(&self.command);
+        let output = command
+            .arg("--path")
+            .arg(&self.store)
+            .args(["--namespace", NAMESPACE])
+            .args(arguments)
+            .output()?;
+        match output.status.success() {
+            true => Ok(()),
+            false => {
+                Err(format!("memlace {}: {}", arguments[0], String::from_utf8_lossy(&output.stderr)).into())
+            }
+        }
+    }
+
+    pub fn search(&self, query: &str) -> Result<()> {
+        self.run(&["search", "--", query])
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        if self.run(&["stop"]).is_err() {
+            let _ = self.process.kill();
+        }
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,66 @@
+//! A namespace too large for its vectors to be held in memory.
+
+use memlace_engine::Store;
+use memlace_extract::Purpose;
+
+use super::search::quiet;
+use crate::Result;
+use crate::speed::table::{self, Bar, Figure, grouped};
+use crate::speed::{Bench, NAMESPACE, stores};
+
+const NEAREST: usize = 10;
+const RECALL_QUERIES: usize = 100;
+
+/// A memory's id, and the number of a chunk within it.
+type ChunkId = (String, usize);
+
+pub fn search_and_recall(bench: &Bench) -> Result<()> {
+    let size = if bench.options.quick { 2 * bench.large() } else { 1_000_000 };
+    let smaller = quiet(bench, bench.large())?;
+    let store = stores::open(&bench.stores.filled(size)?)?;
+    let [queries, others] = bench.queries();
+    let ours = queries.time_search(&store)?;
+    let (work, baseline) = (format!("Search at {}", grouped(size)), format!("at {}", grouped(bench.large())));
+    table::print(&work, &ours, &baseline, Some(&smaller), Bar::RatioAtMost(3.0));
+
+    let texts = others.measured.iter().take(RECALL_QUERIES).cloned().collect();
+    let vectors = store.embed(&store.fitting(), Purpose::Query, texts)?;
+    let mut shared = 0;
+    for (vector, exact) in vectors.iter().zip(scan(&store, &vectors, bench.stores.copies.dimension)?) {
+        let found = nearest(&store, vector)?;
+        shared += exact.iter().filter(|(_, chunk)| found.contains(chunk)).count();
+    }
+    let recall = Figure::new(shared as f64 / (NEAREST * vectors.len()) as f64, "");
+    let work = format!("Recall@{NEAREST} of the nearest vectors at {}, against exact", grouped(size));
+    table::print_alone(&work, recall, Bar::AtLeast(0.95));
+    Ok(())
+}
+
+fn nearest(store: &Store, vector: &[f32]) -> Result<Vec<ChunkId>> {
+    Ok(store.with_space(NAMESPACE, |space| {
+        let best = store.similarity(space, vector.to_vec()).best(NEAREST, &|_| true)?;
+        let chunks = best.into_iter().map(|(passage, _)| {
+            let entry = space.entry(space.slot_of_passage(passage));
+            (entry.memory.id.clone(), (passage - entry.passages.start) as usize)
+        });
+        Ok(chunks.collect())
+    })?)
+}
+
+/// Each query's truly nearest chunks, from one pass over the ledger.
+fn scan(store: &Store, queries: &[Vec<f32>], dimension: usize) -> Result<Vec<Vec<(f32, ChunkId)>>> {
+    let mut best: Vec<Vec<(f32, ChunkId)>> = vec![Vec::new(); queries.len()];
+    store.each_precomputed(NAMESPACE, |(memory, _, vectors)| {
+        for (chunk, vector) in vectors.chunks(dimension).enumerate() {
+            for (query, best) in queries.iter().zip(&mut best) {
+                let cosine: f32 = query.iter().zip(vector).map(|(a, b)| a * b).sum();
+                let rank = best.partition_point(|(other, _)| *other >= cosine);
+                if rank < NEAREST {
+                    best.insert(rank, (cosine, (memory.id.clone(), chunk)));
+                    best.truncate(NEAREST);
+                }
+            }
+        }
+    })?;
+    Ok(best)
+}

@@ -1,0 +1,8 @@
+//! The parts of the benchmark. Each opens its own stores, measures, and prints its rows.
+
+pub mod connections;
+pub mod import;
+pub mod million;
+pub mod process;
+pub mod search;
+pub mod writes;

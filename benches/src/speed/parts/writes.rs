@@ -1,0 +1,70 @@
+//! Single writes, and what they do to later searches.
+
+use memlace_engine::{NewMemory, Store, Utterance};
+use memlace_extract::Purpose;
+
+use super::search::quiet;
+use crate::Result;
+use crate::speed::copies::Precomputed;
+use crate::speed::table::{self, Bar, grouped};
+use crate::speed::timing::{Times, milliseconds};
+use crate::speed::{Bench, NAMESPACE, stores};
+
+const FEW_MEMORIES: usize = 1000;
+const WARM_UP: usize = 5;
+/// How far apart two medians may be and still count as the same.
+const THE_SAME: Bar = Bar::RatioAtMost(1.1);
+
+/// Both stores end up with the same memories, so only the way in which they got there differs.
+pub fn search_after_adds(bench: &Bench) -> Result<()> {
+    let size = bench.small();
+    let adds = bench.scaled(5000).min(size);
+    let filled_at_once = quiet(bench, size)?;
+    let folder = bench.stores.disposable(size - adds)?;
+    let store = stores::open(folder.path())?;
+    (size - adds..size).try_for_each(|index| store.add_precomputed(bench.stores.copies.get(index)))?;
+    stores::settle(&store)?;
+    let ours = bench.queries()[0].time_search(&store)?;
+    let work = format!("Search at {} after {} single adds", grouped(size), grouped(adds));
+    table::print(&work, &ours, "filled at once", Some(&filled_at_once), Bar::RatioAtMost(1.2));
+    Ok(())
+}
+
+pub fn add(bench: &Bench) -> Result<()> {
+    let (few, many) = (add_at(bench, FEW_MEMORIES)?, add_at(bench, bench.large())?);
+    let work = format!("One `add` at {}", grouped(bench.large()));
+    table::print(&work, &many, &format!("at {}", grouped(FEW_MEMORIES)), Some(&few), THE_SAME);
+    Ok(())
+}
+
+fn add_at(bench: &Bench, size: usize) -> Result<Times> {
+    let folder = bench.stores.disposable(size)?;
+    let store = stores::open(folder.path())?;
+    // The same new texts at every size.
+    let unseen = (bench.large().max(FEW_MEMORIES)..).map(|index| bench.stores.copies.get(index));
+    let rows: Vec<_> = unseen.take(WARM_UP + bench.scaled(100)).collect();
+    // The models are timed first, while no upkeep competes with them.
+    let models = time_each(&rows, |row| run_models(&store, row))?;
+    let ours = time_each(&rows, |(memory, ..)| {
+        let mut new = NewMemory::new(&memory.content);
+        (new.speaker, new.session) = (memory.speaker.clone(), memory.session.clone());
+        Ok(store.add(NAMESPACE, new).map(drop)?)
+    })?;
+    let work = format!("One `add` at {}", grouped(size));
+    table::print(&work, &ours, "its model time", Some(&models), Bar::RatioAtMost(1.3));
+    Ok(ours)
+}
+
+fn time_each(rows: &[Precomputed], work: impl Fn(&Precomputed) -> Result<()>) -> Result<Times> {
+    rows[..WARM_UP].iter().try_for_each(&work)?;
+    rows[WARM_UP..].iter().map(|row| milliseconds(|| work(row))).collect()
+}
+
+fn run_models(store: &Store, (memory, analysis, _): &Precomputed) -> Result<()> {
+    let mut utterance = Utterance::from(memory.content.as_str());
+    utterance.speaker = memory.speaker.clone();
+    store.extract(&[utterance])?;
+    let chunks = analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content));
+    store.embed(&store.fitting(), Purpose::Document, chunks.collect())?;
+    Ok(())
+}
