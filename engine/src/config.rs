@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use memlace_extract::text::name_key;
 use memlace_extract::vocabulary::{DATE, entity_type};
-use memlace_extract::{DEFAULT_NER, KnownName};
+use memlace_extract::{DEFAULT_NER, KnownName, PATTERNS};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -214,6 +214,7 @@ fn model_name(name: &str) -> Result<String> {
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
     match name.split_once('/') {
+        None if name == PATTERNS => Ok(name.to_owned()),
         // The two models that the manual names come from one publisher.
         None if ["bert-base-NER", "distilbert-NER"].contains(&name) => Ok(format!("dslim/{name}")),
         Some((publisher, model)) if is_part(publisher) && is_part(model) => Ok(name.to_owned()),

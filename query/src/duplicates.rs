@@ -67,7 +67,7 @@ fn groups(store: &Store, space: &Space, threshold: f32) -> Result<Vec<DuplicateG
                 continue;
             }
             // Rounding must not keep identical texts from a threshold of 1.
-            let likeness = store.likeness(space, slot, other)? + 1e-5;
+            let likeness = store.likeness(space, slot, other)? + 0.002;
             if likeness >= threshold
                 && says_the_same(entry, space.entry(other), likeness >= threshold.midpoint(1.0))
             {

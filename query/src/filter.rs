@@ -1,30 +1,50 @@
 //! Which memories a search may return. Filters apply before anything is ranked or cut.
 
-use std::collections::HashSet;
-
 use memlace_engine::rdf::Iris;
-use memlace_engine::space::{Entry, Node, Slot};
+use memlace_engine::space::{Entry, Slot};
+use memlace_engine::time::Time;
 use memlace_engine::{Error, Result, Space};
 use memlace_extract::vocabulary::{DATE, NAME_TYPES, entity_type};
 use serde_json::{Map, Value};
 
 use crate::Search;
 
+/// Memories of one space, a bit each.
+pub(crate) struct Slots(Vec<u64>);
+
+impl Slots {
+    pub fn contains(&self, slot: Slot) -> bool {
+        self.0.get(slot as usize / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)
+    }
+}
+
+impl FromIterator<Slot> for Slots {
+    fn from_iter<I: IntoIterator<Item = Slot>>(slots: I) -> Self {
+        let mut words = Vec::new();
+        for slot in slots {
+            words.resize(words.len().max(slot as usize / 64 + 1), 0);
+            words[slot as usize / 64] |= 1 << (slot % 64);
+        }
+        Self(words)
+    }
+}
+
 pub(crate) struct Filter<'a> {
     space: &'a Space,
     search: &'a Search,
-    entities: Vec<Node>,
+    /// What each entity, the graph pattern and the times leave. These need no look at a memory.
+    sets: Vec<Slots>,
     kind: Option<String>,
-    /// What `--where` reaches.
-    reached: Option<HashSet<Slot>>,
-    is_open: bool,
+    has_labels: bool,
 }
 
 impl<'a> Filter<'a> {
     /// `bound` holds the IRIs that the search's graph pattern binds, if it has one.
     pub fn new(space: &'a Space, search: &'a Search, bound: Option<&[String]>) -> Result<Self> {
-        let entities =
-            search.entities.iter().map(|name| space.find_entity(name)).collect::<Result<Vec<_>>>()?;
+        let mentioning = |name: &String| {
+            Ok(space.graph().entity(space.find_entity(name)?).memories.iter().copied().collect())
+        };
+        let mut sets = search.entities.iter().map(mentioning).collect::<Result<Vec<Slots>>>()?;
         let kind = search.entity_type.as_deref().map(entity_type);
         let is_known = |kind: &str| {
             kind == DATE
@@ -38,18 +58,22 @@ impl<'a> Filter<'a> {
             )));
         }
         let iris = Iris::of(space.namespace());
-        let reached = bound.map(|bound| bound.iter().flat_map(|iri| iris.memories(space, iri)).collect());
-        let has_time = search.since.or(search.until).or(search.as_of).is_some();
-        let has_labels =
-            !search.tags.is_empty() || search.written_by.is_some() || !search.metadata.is_empty();
-        let is_open = entities.is_empty() && kind.is_none() && reached.is_none() && !has_labels && !has_time;
-        Ok(Self { space, search, entities, kind, reached, is_open })
+        sets.extend(bound.map(|bound| bound.iter().flat_map(|iri| iris.memories(space, iri)).collect()));
+        let end = search.until.into_iter().chain(search.as_of).min();
+        if search.since.or(end).is_some() {
+            let span = search.since.unwrap_or(Time::MIN_UTC)..=end.unwrap_or(Time::MAX_UTC);
+            sets.push(space.said_within(span).map(|(_, slot)| slot).collect());
+        }
+        let has_labels = kind.is_some()
+            || !search.tags.is_empty()
+            || search.written_by.is_some()
+            || !search.metadata.is_empty();
+        Ok(Self { space, search, sets, kind, has_labels })
     }
 
     pub fn allows(&self, slot: Slot) -> bool {
-        self.is_open
-            || (self.reached.as_ref().is_none_or(|reached| reached.contains(&slot))
-                && self.fits(self.space.entry(slot)))
+        self.sets.iter().all(|set| set.contains(slot))
+            && (!self.has_labels || self.fits(self.space.entry(slot)))
     }
 
     /// Whether a memory had been said at the search's time, and so may lend its context to others.
@@ -58,11 +82,7 @@ impl<'a> Filter<'a> {
     }
 
     fn fits(&self, entry: &Entry) -> bool {
-        let Search { tags, written_by, metadata, since, until, as_of, .. } = self.search;
-        let is_in_time = |said| {
-            since.is_none_or(|since| since <= said)
-                && [until, as_of].into_iter().flatten().all(|end| said <= *end)
-        };
+        let Search { tags, written_by, metadata, .. } = self.search;
         let has_kind = |kind: &String| match kind.as_str() {
             DATE => entry
                 .passages
@@ -70,11 +90,9 @@ impl<'a> Filter<'a> {
                 .any(|passage| !self.space.passages()[passage as usize].dates.is_empty()),
             kind => entry.entities().iter().any(|&node| self.space.graph().entity(node).kind == kind),
         };
-        self.entities.iter().all(|node| entry.entities().contains(node))
-            && (tags.is_empty() || tags.iter().any(|tag| entry.memory.tags.contains(tag)))
+        (tags.is_empty() || tags.iter().any(|tag| entry.memory.tags.contains(tag)))
             && (written_by.is_none() || *written_by == entry.memory.written_by)
             && metadata.iter().all(|(field, wanted)| has_value(&entry.memory.metadata, field, wanted))
-            && entry.memory.said_at.iter().copied().any(is_in_time)
             && self.kind.as_ref().is_none_or(has_kind)
     }
 }

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use memlace_engine::space::PassageId;
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, ErrorKind, Memory, Result, Space, Store, Weights};
-use memlace_extract::Purpose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -197,9 +196,8 @@ pub fn search(
     // Models run outside the space, so that nothing waits for them. An empty namespace needs none.
     let is_empty = store.with_space(namespace, |space| Ok(space.memory_count() == 0))?;
     let fitting = store.fitting();
-    let vector = store
-        .embed(&fitting, Purpose::Query, Vec::from_iter((!is_empty).then(|| request.query.clone())))?
-        .concat();
+    let vector =
+        if is_empty { Vec::new() } else { store.embed_query(&fitting, namespace, &request.query)? };
     let mut hits = store.with_space(namespace, |space| {
         let question = Question::new(space, &request.query, request.as_of);
         let gathered = rank::gather(

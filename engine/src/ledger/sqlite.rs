@@ -30,6 +30,8 @@ pub(crate) struct SqliteLedger {
 impl SqliteLedger {
     pub fn open(path: &Path) -> Result<Self> {
         let mut writer = connect(path)?;
+        // A short memory with its vector is over half of the usual page, and would have one to itself.
+        writer.pragma_update(None, "page_size", 8192)?;
         schema::migrate(&mut writer, path)?;
         writer.pragma_update(None, "journal_mode", "WAL")?;
         writer.busy_timeout(BUSY_WAIT)?;

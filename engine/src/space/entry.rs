@@ -7,7 +7,7 @@ use memlace_extract::Analysis;
 use memlace_extract::text::terms;
 
 use super::linking::{Links, Work};
-use super::{Due, EdgeId, Node, Origin, Space};
+use super::{Codes, Due, EdgeId, GONE, Node, Origin, Space};
 use crate::Memory;
 use crate::ledger::{Key, Row, Sequence};
 use crate::time::{Time, midnight};
@@ -85,10 +85,6 @@ impl Entry {
 /// One chunk of a memory.
 #[derive(Debug, Default)]
 pub struct Passage {
-    /// Its memory's slot.
-    pub slot: Slot,
-    /// False once its memory is gone.
-    pub is_live: bool,
     /// The entities in it and in its headings, in order of appearance.
     pub entities: Vec<Node>,
     /// The spans of time that it names.
@@ -96,7 +92,7 @@ pub struct Passage {
 }
 
 impl Space {
-    pub(super) fn insert_entry(&mut self, row: Row, vectors: &[f32], work: &mut Work) {
+    pub(super) fn insert_entry(&mut self, row: Row, vectors: &Codes, work: &mut Work) {
         let Row { key, revision, memory, analysis, .. } = row;
         let slot = self.entries.len() as Slot;
         let first = self.passages.len() as PassageId;
@@ -112,10 +108,11 @@ impl Space {
             let dates = periods.map(|period| midnight(period.start)..midnight(period.end)).collect();
             self.keywords
                 .insert(self.passages.len() as PassageId, terms(&chunk.with_headings(&memory.content)));
-            self.passages.push(Passage { slot, is_live: true, entities: Vec::new(), dates });
+            self.passages.push(Passage { entities: Vec::new(), dates });
+            self.slots.push(slot);
         }
         if let Some(held) = &mut self.vectors {
-            held.extend_from_slice(vectors);
+            held.append(vectors);
         }
         if let Some(session) = &memory.session {
             self.sessions.entry(session.clone()).or_default().insert((memory.created_at, key));
@@ -125,6 +122,7 @@ impl Space {
             work.origins.extend(self.slot_of(replaced).map(Origin::Memory));
         }
         self.due.extend(memory.expires_at.map(|expiry| (expiry, Due::Expiry(key))));
+        self.by_time.extend(memory.said_at.iter().map(|&said| (said, slot)));
         self.text_bytes += memory.content.len();
         self.by_key.insert(key, slot);
         self.by_id.insert(memory.id.clone(), slot);
@@ -155,7 +153,7 @@ impl Space {
         self.index_titles(&entry, false);
         for passage in entry.passages.clone() {
             self.keywords.remove(passage, terms(&entry.text_with_headings(passage)));
-            self.passages[passage as usize] = Passage { slot, ..Passage::default() };
+            (self.passages[passage as usize], self.slots[passage as usize]) = (Passage::default(), GONE);
         }
         let Entry { memory, accesses, .. } = entry;
         self.by_key.remove(&key);
@@ -169,6 +167,9 @@ impl Space {
         }
         if let Some(expiry) = memory.expires_at {
             self.due.remove(&(expiry, Due::Expiry(key)));
+        }
+        for said in memory.said_at {
+            self.by_time.remove(&(said, slot));
         }
         self.text_bytes -= memory.content.len();
         self.unsynced.get_mut().memories.insert(memory.id);

@@ -85,9 +85,8 @@ impl Space {
         work.origins.extend(consequences.origins);
         for phrase in consequences.phrases.iter().filter(|_| !work.is_first) {
             let passages = self.keywords.with_all(&terms(phrase));
-            work.origins.extend(
-                passages.into_iter().map(|passage| Origin::Memory(self.passages[passage as usize].slot)),
-            );
+            work.origins
+                .extend(passages.into_iter().map(|passage| Origin::Memory(self.slot_of_passage(passage))));
         }
         for origin in std::mem::take(&mut work.origins) {
             self.unlink(origin, &mut work);

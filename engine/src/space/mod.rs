@@ -15,8 +15,10 @@ mod reading;
 mod rules;
 mod timeline;
 mod titles;
+mod vectors;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
@@ -32,6 +34,7 @@ use self::phrases::Phrases;
 use self::rules::Rules;
 pub use self::timeline::Period;
 pub use self::titles::TitleInText;
+pub(crate) use self::vectors::{Codes, Vectors};
 use crate::Config;
 use crate::correction::{Claim, Correction, Named};
 use crate::ledger::{Key, Row, Sequence};
@@ -39,6 +42,8 @@ use crate::time::Time;
 
 /// What a space costs before it holds anything, so that empty ones are evicted too.
 const BASE_BYTES: usize = 8 << 10;
+/// The slot of a passage whose memory was removed.
+const GONE: Slot = Slot::MAX;
 /// Dead slots that are tolerated beyond one for each live one.
 const SPARE_SLOTS: usize = 1000;
 
@@ -73,7 +78,7 @@ pub(crate) struct Update {
     pub position: Sequence,
     pub removed: Vec<Key>,
     /// New rows and new versions of old ones, with their vectors if the space holds those.
-    pub rows: Vec<(Row, Vec<f32>)>,
+    pub rows: Vec<(Row, Codes)>,
     pub corrections: Vec<Correction>,
 }
 
@@ -87,11 +92,15 @@ pub struct Space {
     by_key: HashMap<Key, Slot>,
     by_id: HashMap<String, Slot>,
     passages: Vec<Passage>,
-    /// The passages' vectors end to end, unless they are too many to keep in memory.
-    vectors: Option<Vec<f32>>,
+    /// Each passage's slot, or [`GONE`]. It is apart from the passages, so that a scan reads little.
+    slots: Vec<Slot>,
+    /// The passages' vectors, unless they are too many to keep in memory.
+    vectors: Option<Vectors>,
     dimension: usize,
     keywords: Keywords,
     titles: Phrases<PassageId>,
+    /// Every time that a memory was said.
+    by_time: BTreeSet<(Time, Slot)>,
     sessions: HashMap<String, BTreeSet<(Time, Key)>>,
     /// For a memory's id, the memories that say they replace it.
     superseders: HashMap<String, BTreeSet<Slot>>,
@@ -129,7 +138,9 @@ impl Space {
             by_key: HashMap::new(),
             by_id: HashMap::new(),
             passages: Vec::new(),
-            vectors: holds_vectors.then(Vec::new),
+            slots: Vec::new(),
+            by_time: BTreeSet::new(),
+            vectors: holds_vectors.then(|| Vectors::new(dimension)),
             dimension,
             keywords: Keywords::default(),
             titles: Phrases::default(),
@@ -209,15 +220,15 @@ impl Space {
     }
 
     pub(crate) fn vector_bytes(&self) -> usize {
-        self.vectors().map_or(0, size_of_val)
+        self.vectors().map_or(0, Vectors::bytes)
     }
 
     pub(crate) fn dimension(&self) -> usize {
         self.dimension
     }
 
-    pub(crate) fn vectors(&self) -> Option<&[f32]> {
-        self.vectors.as_deref()
+    pub(crate) fn vectors(&self) -> Option<&Vectors> {
+        self.vectors.as_ref()
     }
 
     pub(crate) fn release_vectors(&mut self) {
@@ -264,14 +275,25 @@ impl Space {
         self.by_id.get(id).copied()
     }
 
-    /// Every passage, by id. Those of removed memories remain, marked as not live.
+    /// Every passage, by id. Those of removed memories remain, emptied.
     pub fn passages(&self) -> &[Passage] {
         &self.passages
     }
 
-    /// The slot of the memory that a passage is part of.
+    /// The slot of the memory that a live passage is part of.
     pub fn slot_of_passage(&self, passage: PassageId) -> Slot {
-        self.passages[passage as usize].slot
+        self.slots[passage as usize]
+    }
+
+    pub(crate) fn live_slot(&self, passage: PassageId) -> Option<Slot> {
+        Some(self.slot_of_passage(passage)).filter(|slot| *slot != GONE)
+    }
+
+    /// Each time within a span that a memory was said, in order.
+    pub fn said_within(&self, span: RangeInclusive<Time>) -> impl DoubleEndedIterator<Item = (Time, Slot)> {
+        let sayings =
+            (!span.is_empty()).then(|| self.by_time.range((*span.start(), 0)..=(*span.end(), GONE)));
+        sayings.into_iter().flatten().copied()
     }
 
     /// The keyword index of the live passages.

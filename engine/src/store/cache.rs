@@ -4,6 +4,7 @@ use memlace_extract::Purpose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::embedding::Fitting;
 use super::{Store, check_namespace};
 use crate::{Result, Utterance};
 
@@ -18,6 +19,10 @@ pub struct CacheStats {
     pub bytes: usize,
     /// False if the vectors are too many, and are searched on disk.
     pub vectors_in_memory: bool,
+    /// Whether the vectors on disk have an index. One is built once they are searched there.
+    pub vectors_indexed: bool,
+    /// The recent queries whose vectors are kept.
+    pub queries: usize,
     /// The budget for all namespaces.
     pub budget_bytes: usize,
     /// The models that are loaded.
@@ -27,12 +32,27 @@ pub struct CacheStats {
 }
 
 impl Store {
+    /// A query's vector. The latest are kept, for the namespace that asked.
+    pub fn embed_query(&self, fitting: &Fitting, namespace: &str, query: &str) -> Result<Vec<f32>> {
+        let key = (namespace.to_owned(), query.to_owned());
+        if let Some(vector) = self.queries.lock().get(&key).filter(|_| !self.is_basic()) {
+            return Ok(vector.clone());
+        }
+        let vector = self.embed(fitting, Purpose::Query, vec![query.to_owned()])?.concat();
+        if !self.is_basic() {
+            self.queries.lock().put(key, vector.clone());
+        }
+        Ok(vector)
+    }
+
     /// What is held for a namespace. This loads nothing.
     pub fn cache_stats(&self, namespace: &str) -> Result<CacheStats> {
         check_namespace(namespace)?;
         let position = self.views().map_or(0, |views| views.vectors.position());
         let mut stats = CacheStats {
             budget_bytes: self.config().cache_mb << 20,
+            vectors_indexed: self.views().is_ok_and(|views| views.vectors.is_indexed()),
+            queries: self.queries.lock().iter().filter(|((holder, _), _)| holder == namespace).count(),
             models: self.models.loaded(),
             pending_changes: self.ledger.read()?.changes(Some(namespace), position, usize::MAX)?.len(),
             ..CacheStats::default()

@@ -20,12 +20,14 @@ mod upkeep;
 
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
+use std::num::NonZeroUsize;
 use std::ops::Deref;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use lru::LruCache;
 use memlace_extract::{Downloads, Models};
 use oxigraph::store::Transaction;
 use parking_lot::{Mutex, RwLock};
@@ -53,6 +55,7 @@ use crate::{Config, Error, ErrorKind, Intelligence, Result, Setting};
 
 const LEDGER: &str = "ledger.sqlite3";
 const VIEWS: &str = "views";
+const KEPT_QUERIES: NonZeroUsize = NonZeroUsize::new(1024).expect("it is not zero");
 const EPOCH: &str = "epoch";
 const LOCK: &str = "owner.lock";
 
@@ -78,6 +81,8 @@ pub struct Shared {
     fitting: RwLock<Fitting>,
     config: RwLock<Arc<Config>>,
     spaces: Spaces,
+    /// The vectors of recent queries, by namespace and text.
+    queries: Mutex<LruCache<(String, String), Vec<f32>>>,
     /// Held while a batch of an import is compared with the ledger and stored.
     pub(crate) importing: Mutex<()>,
     /// Accesses that the ledger does not have yet.
@@ -197,6 +202,7 @@ impl Store {
             fitting: RwLock::new(fitting),
             config: RwLock::new(Arc::new(config)),
             spaces: Spaces::default(),
+            queries: Mutex::new(LruCache::new(KEPT_QUERIES)),
             importing: Mutex::default(),
             accesses: Mutex::default(),
             backlog: Backlog::default(),

@@ -136,6 +136,7 @@ impl Store {
         *present = fitting;
         let retired = self.views.write().take();
         self.spaces.clear();
+        self.queries.lock().clear();
         drop(present);
         self.retire(&renewing, retired)?;
         self.renew_views(&renewing)

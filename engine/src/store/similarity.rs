@@ -1,67 +1,76 @@
-//! How close each passage is to a query: from memory, or for a large namespace from LanceDB.
+//! How close each passage is to a query: from memory or, past the memory budget, from LanceDB.
 
-use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::Store;
-use crate::ledger::Sequence;
-use crate::space::{PassageId, Slot};
+use crate::ledger::{Reader, Sequence};
+use crate::space::{Codes, PassageId, Slot, Vectors};
 use crate::{Result, Space};
 
 /// With a filter that leaves this few passages, fetching each is quicker than searching.
 const FEW: usize = 2000;
+/// The sketches pick this many passages, and one more in so many, to be compared properly.
+const SHORTLIST: usize = 1500;
+const SHORTLIST_SHARE: usize = 200;
+/// Distances that are looked at to guess which one a shortlist reaches to.
+const SAMPLE: usize = 4096;
 
 /// The cosines between one query and a space's passages. They are the same from either source.
 pub struct Similarity<'a> {
     store: &'a Store,
     space: &'a Space,
-    query: Vec<f32>,
+    query: Codes,
+    distances: OnceCell<Option<Vec<u16>>>,
+    reader: Option<Box<dyn Reader + 'a>>,
     fetched: HashMap<PassageId, f32>,
 }
 
 impl Store {
     /// How alike two memories are: the least cosine between their passages, taken in order.
     pub fn likeness(&self, space: &Space, a: Slot, b: Slot) -> Result<f32> {
-        let (a, b) = (self.vectors_of(space, a)?, self.vectors_of(space, b)?);
-        let cosines = a.chunks(space.dimension()).zip(b.chunks(space.dimension())).map(|(a, b)| dot(a, b));
-        Ok(cosines.reduce(f32::min).filter(|_| a.len() == b.len()).unwrap_or(0.0))
-    }
-
-    fn vectors_of<'a>(&self, space: &'a Space, slot: Slot) -> Result<Cow<'a, [f32]>> {
-        let entry = space.entry(slot);
+        let [ours, theirs] = [a, b].map(|slot| space.entry(slot).passages.clone());
+        let least = |codes: [&Codes; 2], starts: [PassageId; 2]| {
+            let cosine = |at| codes[0].cosine(starts[0] as usize + at, codes[1], starts[1] as usize + at);
+            (0..ours.len().min(codes[0].len()).min(codes[1].len()))
+                .map(cosine)
+                .reduce(f32::min)
+                .unwrap_or(0.0)
+        };
         Ok(match space.vectors() {
-            Some(held) => held[entry.passages.start as usize * space.dimension()
-                ..entry.passages.end as usize * space.dimension()]
-                .into(),
-            None => self
-                .ledger
-                .read()?
-                .vectors(entry.key)?
-                .map(|vectors| vectors.values)
-                .unwrap_or_default()
-                .into(),
+            _ if ours.len() != theirs.len() => 0.0,
+            Some(held) => least([&held.codes; 2], [ours.start, theirs.start]),
+            None => {
+                let reader = self.ledger.read()?;
+                least([&stored(&*reader, space, a)?, &stored(&*reader, space, b)?], [0, 0])
+            }
         })
     }
 
     /// Compares the unit vector `query` with the passages of `space`.
     pub fn similarity<'a>(&'a self, space: &'a Space, query: Vec<f32>) -> Similarity<'a> {
-        Similarity { store: self, space, query, fetched: HashMap::new() }
+        let query = Codes::of(&query, space.dimension());
+        Similarity {
+            store: self,
+            space,
+            query,
+            distances: OnceCell::new(),
+            reader: None,
+            fetched: HashMap::new(),
+        }
     }
 }
 
-impl Similarity<'_> {
-    /// Whether the query has no vector, as when no model is used.
-    pub fn is_blind(&self) -> bool {
-        self.query.iter().all(|value| *value == 0.0)
-    }
+fn stored(reader: &dyn Reader, space: &Space, slot: Slot) -> Result<Codes> {
+    let values = reader.vectors(space.entry(slot).key)?.map(|vectors| vectors.values).unwrap_or_default();
+    Ok(Codes::of(&values, space.dimension()))
+}
 
+impl Similarity<'_> {
     /// The cosine of one live passage.
     pub fn of(&mut self, passage: PassageId) -> Result<f32> {
-        if let Some(vectors) = self.space.vectors() {
-            return Ok(dot(
-                &self.query,
-                &vectors[passage as usize * self.space.dimension()..][..self.space.dimension()],
-            ));
+        if let Some(held) = self.space.vectors() {
+            return Ok(held.codes.cosine(passage as usize, &self.query, 0));
         }
         if !self.fetched.contains_key(&passage) {
             self.fetch(self.space.slot_of_passage(passage))?;
@@ -70,17 +79,19 @@ impl Similarity<'_> {
     }
 
     /// The closest `count` of the live passages whose memories are `allowed`, the closest first.
+    /// There are none if the query has no vector, as when no model is used.
     pub fn best(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<(PassageId, f32)>> {
-        if self.is_blind() {
-            return Ok(Vec::new());
-        }
-        let passages =
-            (0..).zip(self.space.passages()).filter(|(_, passage)| passage.is_live && allowed(passage.slot));
-        let mut passages: Vec<PassageId> = passages.map(|(id, _)| id).collect();
-        if self.space.vectors().is_none() && passages.len() > FEW.min(self.space.passages().len() / 2) {
-            self.search_view(count, allowed)?;
-            passages.retain(|passage| self.fetched.contains_key(passage));
-        }
+        let space = self.space;
+        let is_wanted = |passage: &PassageId| space.live_slot(*passage).is_some_and(allowed);
+        let every = || (0..space.passages().len() as PassageId).filter(is_wanted).collect::<Vec<_>>();
+        let passages = match space.vectors() {
+            _ if self.query.is_zero() => Vec::new(),
+            Some(held) => self.shortlist(held, count, &is_wanted).unwrap_or_else(every),
+            None => match every() {
+                few if few.len() <= FEW.min(space.passages().len() / 2) => few,
+                _ => self.search_view(count, allowed)?,
+            },
+        };
         let mut scored = passages
             .into_iter()
             .map(|passage| Ok((passage, self.of(passage)?)))
@@ -94,57 +105,71 @@ impl Similarity<'_> {
         Ok(scored)
     }
 
-    fn search_view(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<()> {
+    /// The wanted passages whose sketches are nearest, if there are sketches.
+    fn shortlist(
+        &self,
+        held: &Vectors,
+        count: usize,
+        is_wanted: &impl Fn(&PassageId) -> bool,
+    ) -> Option<Vec<PassageId>> {
+        let distances = self.distances.get_or_init(|| held.distances(&self.query)).as_ref()?;
+        let enough = count.saturating_mul(4).max(SHORTLIST + distances.len() / SHORTLIST_SHARE);
+        // An odd step does not fall in with a pattern such as two speakers taking turns.
+        let step = (distances.len() / SAMPLE) | 1;
+        let sample = (0..).zip(distances).step_by(step).filter(|(passage, _)| is_wanted(passage));
+        let mut sample: Vec<_> = sample.map(|(_, distance)| *distance).collect();
+        let mut place = enough / step;
+        loop {
+            let reach = if place < sample.len() { *sample.select_nth_unstable(place).1 } else { u16::MAX };
+            let near = (0..).zip(distances).filter(|(_, distance)| **distance <= reach);
+            let found: Vec<_> = near.map(|(passage, _)| passage).filter(is_wanted).collect();
+            if found.len() >= enough / 2 || reach == u16::MAX {
+                return Some(found);
+            }
+            place = 2 * place + 1;
+        }
+    }
+
+    /// The nearest passages in LanceDB, and those that it does not have yet.
+    fn search_view(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<PassageId>> {
         let space = self.space;
-        let Ok(views) = self.store.views() else { return self.fetch_after(0, allowed) };
-        let position = views.vectors.position();
+        let after = |position: Sequence| {
+            let newer =
+                space.entries().filter(move |(slot, entry)| entry.revision > position && allowed(*slot));
+            newer.flat_map(|(_, entry)| entry.passages.clone())
+        };
+        let Ok(views) = self.store.views() else { return Ok(after(0).collect()) };
+        if views.vectors.ask_for_index() {
+            self.store.backlog.wake(None);
+        }
+        let (position, query) = (views.vectors.position(), self.query.values(0).collect::<Vec<_>>());
         let mut asked = count.saturating_mul(2);
         loop {
-            let nearest = views.vectors.nearest(space.namespace(), &self.query, asked)?;
+            let nearest = views.vectors.nearest(space.namespace(), &query, asked)?;
             let usable = nearest.iter().filter_map(|chunk| {
                 let entry = space.entry(space.slot_of_key(chunk.key).filter(|&slot| allowed(slot))?);
-                let passage =
-                    entry.passages.clone().nth(chunk.index).filter(|_| entry.revision == chunk.revision)?;
-                Some((passage, dot(&self.query, &chunk.vector)))
+                entry
+                    .passages
+                    .clone()
+                    .nth(chunk.index)
+                    .filter(|_| entry.revision == chunk.revision && entry.revision <= position)
             });
-            let usable: Vec<_> = usable.collect();
+            let mut usable: Vec<_> = usable.collect();
             if usable.len() >= count || nearest.len() < asked {
-                self.fetched.extend(usable);
-                break;
+                if space.stamp().position > position {
+                    usable.extend(after(position));
+                }
+                return Ok(usable);
             }
             asked = asked.saturating_mul(4);
         }
-        self.fetch_after(position, allowed)
-    }
-
-    /// Fetches what a view that has come as far as `position` lacks.
-    fn fetch_after(&mut self, position: Sequence, allowed: &dyn Fn(Slot) -> bool) -> Result<()> {
-        let mut newer =
-            self.space.entries().filter(|(slot, entry)| entry.revision > position && allowed(*slot));
-        newer.try_for_each(|(slot, _)| self.fetch(slot))
     }
 
     fn fetch(&mut self, slot: Slot) -> Result<()> {
-        let entry = self.space.entry(slot);
-        let vectors = self.store.vectors_of(self.space, slot)?;
-        self.fetched.extend(
-            entry
-                .passages
-                .clone()
-                .zip(vectors.chunks(self.space.dimension()).map(|vector| dot(&self.query, vector))),
-        );
+        let reader = self.reader.take().map_or_else(|| self.store.ledger.read(), Ok)?;
+        let codes = stored(&**self.reader.insert(reader), self.space, slot)?;
+        let cosines = (0..codes.len()).map(|index| codes.cosine(index, &self.query, 0));
+        self.fetched.extend(self.space.entry(slot).passages.clone().zip(cosines));
         Ok(())
     }
-}
-
-/// Independent sums, which the compiler turns into SIMD.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [0.0_f32; 16];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..16 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().copied().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }

@@ -1,19 +1,16 @@
 //! The in-memory tier: which namespaces are loaded, and how they follow the ledger.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lru::LruCache;
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
 use super::{Store, check_namespace, dimension, read_config};
-use crate::ledger::{Reader, Row, SETTINGS, Sequence, Vectors};
-use crate::space::{Slot, Update};
+use crate::ledger::{Reader, Row, SETTINGS, Sequence};
+use crate::space::{Codes, Slot, Update, Vectors};
 use crate::time::{self, Time};
 use crate::{Error, ErrorKind, Result, Space};
-
-/// Fewer chunks than this are quicker to fetch one by one.
-const SCAN_WORTHY: usize = 256;
 
 type Cell = Arc<RwLock<Option<Space>>>;
 
@@ -112,10 +109,9 @@ impl Store {
             Update { position: position(&*reader, namespace)?, corrections, ..Update::default() };
         for key in changes.iter().filter_map(|change| change.key).collect::<BTreeSet<_>>() {
             match reader.row(key)? {
-                Some(row) if space.vectors().is_some() => {
-                    update.rows.push(with_vectors(row, None, space.dimension(), &*reader)?)
+                Some(row) => {
+                    update.rows.push(with_vectors(row, space.vectors().map(|_| space.dimension()), &*reader)?)
                 }
-                Some(row) => update.rows.push((row, Vec::new())),
                 None => update.removed.push(key),
             }
         }
@@ -136,15 +132,9 @@ impl Store {
         let dimension = dimension(&*reader)?;
         let chunks: usize = rows.iter().map(|row| row.analysis.chunks.len()).sum();
         let holds_vectors =
-            for_check.is_none() && chunks * dimension * size_of::<f32>() < self.vector_budget();
-        // One scan of LanceDB's column serves most rows. The ledger has those that it lacks.
-        let scanned =
-            (holds_vectors && chunks > SCAN_WORTHY).then(|| self.views()?.vectors.all_of(namespace));
-        let mut scanned: HashMap<_, _> = scanned.and_then(Result::ok).unwrap_or_default();
-        let rows = rows.into_iter().map(|row| {
-            let found = scanned.remove(&row.key);
-            if holds_vectors { with_vectors(row, found, dimension, &*reader) } else { Ok((row, Vec::new())) }
-        });
+            for_check.is_none() && chunks * Vectors::bytes_each(dimension) < self.vector_budget();
+        let rows =
+            rows.into_iter().map(|row| with_vectors(row, holds_vectors.then_some(dimension), &*reader));
         let contents = Update {
             rows: rows.collect::<Result<_>>()?,
             position: position(&*reader, namespace)?,
@@ -176,25 +166,18 @@ fn position(reader: &dyn Reader, namespace: &str) -> Result<Sequence> {
     Ok(reader.position(namespace)?.max(reader.position(SETTINGS)?))
 }
 
-fn with_vectors(
-    row: Row,
-    scanned: Option<Vectors>,
-    dimension: usize,
-    reader: &dyn Reader,
-) -> Result<(Row, Vec<f32>)> {
-    let fits = |vectors: &Vectors| {
-        vectors.revision == row.revision && vectors.values.len() == row.analysis.chunks.len() * dimension
-    };
-    let vectors = match scanned.filter(fits) {
-        None => reader.vectors(row.key)?.filter(fits),
-        found => found,
-    };
+/// A row with its vectors, if the space holds those and so gives their length.
+fn with_vectors(row: Row, dimension: Option<usize>, reader: &dyn Reader) -> Result<(Row, Codes)> {
+    let Some(dimension) = dimension else { return Ok((row, Codes::default())) };
+    let vectors = reader
+        .vectors(row.key)?
+        .filter(|vectors| vectors.values.len() == row.analysis.chunks.len() * dimension);
     let damaged = || {
         Error::new(
             ErrorKind::Storage,
             format!("the vectors of memory {:?} are damaged; forget it, and add it again", row.memory.id),
         )
     };
-    let values = vectors.ok_or_else(damaged)?.values;
-    Ok((row, values))
+    let codes = Codes::of(&vectors.ok_or_else(damaged)?.values, dimension);
+    Ok((row, codes))
 }

@@ -72,7 +72,8 @@ impl Store {
                     .namespaces
                     .iter()
                     .try_for_each(|namespace| self.with_rdf(namespace, None, |_| Ok(())))?;
-                self.update_vectors()
+                self.update_vectors()?;
+                if round.is_closing { Ok(()) } else { self.views()?.vectors.train_index() }
             };
             let mut fed = feed();
             if fed.is_err()

@@ -16,8 +16,9 @@ use crate::{Result, Space};
 
 /// Holds the stamps. No query can reach it.
 const STAMPS: NamedNodeRef = NamedNodeRef::new_unchecked("urn:memlace:stamps");
-/// Quads in one commit while a graph is rebuilt.
-const REBUILD_BATCH: usize = 20_000;
+/// Quads beyond this many are written straight into files, which is quicker and takes less memory.
+const SMALL_GRAPH: usize = 20_000;
+const BULK_MEGABYTES: usize = 200;
 
 pub(crate) struct GraphView {
     store: Store,
@@ -49,8 +50,16 @@ impl GraphView {
             // A stamp would keep the name of a namespace that was erased, or only ever asked about.
             return Ok(());
         }
-        while quads.peek().is_some() {
-            self.store.extend(quads.by_ref().take(REBUILD_BATCH))?;
+        self.store.extend(quads.by_ref().take(SMALL_GRAPH))?;
+        if quads.peek().is_some() {
+            let loader = self
+                .store
+                .bulk_loader()
+                .with_num_threads(1)
+                .with_max_memory_size_in_megabytes(BULK_MEGABYTES);
+            let mut loader = loader.without_atomicity();
+            loader.load_quads(quads)?;
+            loader.commit()?;
         }
         failpoint("graph-half-rebuilt");
         Ok(self.store.insert(&stamp_quad(&graph, describer.space.stamp()))?)

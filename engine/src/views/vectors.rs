@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
 use arrow::array::{ArrayRef, AsArray, FixedSizeListArray, Float32Array, Int64Array, RecordBatch};
 use arrow::datatypes::{DataType, Field, Float32Type, Int64Type, Schema};
 use futures::TryStreamExt;
+use lancedb::index::Index;
+use lancedb::index::vector::IvfSqIndexBuilder;
 use lancedb::query::{ExecutableQuery, QueryBase, Select};
 use lancedb::table::{CompactionOptions, OptimizeAction};
 use lancedb::{DistanceType, Table};
@@ -22,11 +24,21 @@ use crate::{Error, Result};
 const TABLE: &str = "chunks";
 /// `position` is how far the ledger had been read when the row was written.
 const NUMBERS: [&str; 5] = ["space", "key", "revision", "chunk", "position"];
+const INDEX: &str = "nearest";
 const VECTOR: &str = "vector";
 /// Changes in one commit.
 const BATCH: usize = 4096;
 /// Every commit leaves a fragment, and many fragments make scans slow.
 const COMMITS_BETWEEN_COMPACTIONS: usize = 32;
+/// A fragment this large is not rewritten again, so a compaction costs the same however large the table.
+const FRAGMENT_ROWS: usize = 8192;
+/// A smaller table is scanned as quickly as an index is searched.
+const INDEX_ROWS: usize = 4096;
+/// The index is trained again once the table has grown by this factor.
+const REGROWTH: usize = 4;
+/// A search looks into at least one in so many of the index's partitions.
+const PROBED_SHARE: usize = 5;
+const FEWEST_PROBES: usize = 16;
 /// Lance's futures are large, and more so when lightly optimised.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -40,7 +52,8 @@ pub(crate) struct Chunk {
     pub key: Key,
     pub revision: Sequence,
     pub index: usize,
-    pub vector: Vec<f32>,
+    /// Empty unless it was asked for.
+    vector: Vec<f32>,
 }
 
 pub(crate) struct VectorView {
@@ -49,6 +62,10 @@ pub(crate) struct VectorView {
     position: AtomicI64,
     /// Held while writing. Counts the commits since the last compaction.
     commits: Mutex<usize>,
+    /// A namespace has been searched here, so an index is worth its upkeep.
+    is_index_wanted: AtomicBool,
+    /// The rows that the table had when its index was trained; 0 if it has none.
+    trained_on: AtomicUsize,
     executor: Executor,
 }
 
@@ -84,7 +101,7 @@ impl VectorView {
         let executor = Executor(Some(runtime.map_err(|error| Error::view("vector", error))?));
         let address =
             folder.to_str().ok_or_else(|| Error::file(folder, "the path is not valid UTF-8"))?.to_owned();
-        let (table, positions) = executor.run(async move {
+        let (table, positions, indexed) = executor.run(async move {
             let database = lancedb::connect(&address).execute().await?;
             let table = match database.open_table(TABLE).execute().await {
                 Err(lancedb::Error::TableNotFound { .. }) => {
@@ -94,11 +111,20 @@ impl VectorView {
             };
             let positions: Vec<_> =
                 table.query().select(Select::columns(&["position"])).execute().await?.try_collect().await?;
-            Ok((table, positions))
+            let indexed = table.index_stats(INDEX).await?.map_or(0, |index| index.num_indexed_rows);
+            Ok((table, positions, indexed))
         })?;
         let position =
             positions.iter().flat_map(|batch| numbers(batch, "position")).copied().max().unwrap_or(0);
-        Ok(Self { table, dimension, position: position.into(), commits: Mutex::new(0), executor })
+        Ok(Self {
+            table,
+            dimension,
+            position: position.into(),
+            commits: Mutex::new(0),
+            is_index_wanted: (indexed > 0).into(),
+            trained_on: indexed.into(),
+            executor,
+        })
     }
 
     /// Every change up to this one is in the table.
@@ -153,15 +179,58 @@ impl VectorView {
         Ok(true)
     }
 
+    /// Says that the table is being searched. Returns whether that is news.
+    pub fn ask_for_index(&self) -> bool {
+        !self.is_index_wanted.swap(true, Ordering::Relaxed)
+    }
+
+    /// Whether searches go through an index.
+    pub fn is_indexed(&self) -> bool {
+        self.trained_on.load(Ordering::Relaxed) > 0
+    }
+
+    /// Trains the index, if one is wanted and the table has outgrown the last.
+    pub fn train_index(&self) -> Result<()> {
+        if !self.is_index_wanted.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        let _turn = self.commits.lock();
+        let (table, due_at) =
+            (self.table.clone(), INDEX_ROWS.max(REGROWTH * self.trained_on.load(Ordering::Relaxed)));
+        let trained_on = self.executor.run(async move {
+            let rows = table.count_rows(None).await?;
+            if rows < due_at {
+                return Ok(None);
+            }
+            let index = IvfSqIndexBuilder::default()
+                .distance_type(DistanceType::L2)
+                .num_partitions(rows.isqrt() as u32 / 2)
+                .sample_rate(64)
+                .max_iterations(15);
+            table.create_index(&[VECTOR], Index::IvfSq(index)).name(INDEX.to_owned()).execute().await?;
+            table.create_index(&["space"], Index::Bitmap(Default::default())).execute().await?;
+            Ok(Some(rows))
+        })?;
+        trained_on.into_iter().for_each(|rows| self.trained_on.store(rows, Ordering::Relaxed));
+        Ok(())
+    }
+
+    /// Merges small fragments, takes new rows into the index, and deletes old versions.
     fn compact(&self) -> Result<()> {
-        let table = self.table.clone();
+        let (table, is_indexed) = (self.table.clone(), self.is_indexed());
         self.executor.run(async move {
             table
                 .optimize(OptimizeAction::Compact {
-                    options: CompactionOptions::default(),
+                    options: CompactionOptions {
+                        target_rows_per_fragment: FRAGMENT_ROWS,
+                        ..CompactionOptions::default()
+                    },
                     remap_options: None,
                 })
                 .await?;
+            if is_indexed {
+                table.optimize(OptimizeAction::Index(Default::default())).await?;
+            }
             // A search may still be reading a version from a moment ago.
             let older_than = Some(chrono::TimeDelta::minutes(1));
             table
@@ -210,7 +279,15 @@ impl VectorView {
 
     /// A namespace's chunks nearest to `vector`.
     pub fn nearest(&self, namespace: &str, vector: &[f32], count: usize) -> Result<Vec<Chunk>> {
-        let query = self.table.vector_search(vector)?.distance_type(DistanceType::Dot);
+        let probes = FEWEST_PROBES.max(self.trained_on.load(Ordering::Relaxed).isqrt() / 2 / PROBED_SHARE);
+        // Between unit vectors, this distance orders as the cosine does.
+        let query = self
+            .table
+            .vector_search(vector)?
+            .distance_type(DistanceType::L2)
+            .maximum_nprobes(None)?
+            .minimum_nprobes(probes)?;
+        let query = query.select(Select::columns(&["key", "revision", "chunk", "_distance"]));
         let query = query.only_if(format!("space = {}", space_number(namespace))).limit(count);
         let batches = self.executor.run(async move { query.execute().await?.try_collect().await })?;
         Ok(self.chunks(batches))
@@ -220,20 +297,16 @@ impl VectorView {
         let mut chunks = Vec::new();
         for batch in &batches {
             let lists = batch.column_by_name(VECTOR).and_then(|column| column.as_fixed_size_list_opt());
-            let Some(values) = lists.and_then(|lists| lists.values().as_primitive_opt::<Float32Type>())
-            else {
-                continue;
-            };
+            let values = lists.and_then(|lists| lists.values().as_primitive_opt::<Float32Type>());
+            let mut vectors = values.into_iter().flat_map(|values| values.values().chunks(self.dimension));
             let columns =
                 numbers(batch, "key").iter().zip(numbers(batch, "revision")).zip(numbers(batch, "chunk"));
-            chunks.extend(columns.zip(values.values().chunks(self.dimension)).map(
-                |(((&key, &revision), &index), vector)| Chunk {
-                    key,
-                    revision,
-                    index: index as usize,
-                    vector: vector.to_vec(),
-                },
-            ));
+            chunks.extend(columns.map(|((&key, &revision), &index)| Chunk {
+                key,
+                revision,
+                index: index as usize,
+                vector: vectors.next().unwrap_or_default().to_vec(),
+            }));
         }
         chunks
     }

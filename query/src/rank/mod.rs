@@ -10,11 +10,10 @@ mod spread;
 mod text;
 mod when;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use memlace_engine::space::{Node, PassageId};
 use memlace_engine::{Result, Space, Store, Weights};
-use memlace_extract::Purpose;
 
 pub(crate) use self::question::Question;
 pub(crate) use self::replaced::replacements;
@@ -93,9 +92,8 @@ pub(crate) fn gather(
         .filter(|passages| passages.len() <= depth);
     let mut more: Vec<_> = neighbours.chain(named.flatten().copied()).collect();
     if let Some(span) = &question.span {
-        more.extend(
-            text.closest(depth / 2, &|slot| filter.allows(slot) && span.fit(space.entry(slot)) > 0.5)?,
-        );
+        let timely = span.said_around(space);
+        more.extend(text.closest(depth / 2, &|slot| timely.contains(slot) && filter.allows(slot))?);
     }
     candidates.extend(more.into_iter().map(|passage| (passage, Candidate::default())));
     spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
@@ -125,14 +123,13 @@ pub(crate) fn gather(
 /// The share of the question's entities that a passage names, whether it is about one of them, and
 /// whether one of them said it.
 fn entity_signals(space: &Space, question: &Question, passage: PassageId) -> [f32; 3] {
+    let speaker = space.entry(space.slot_of_passage(passage)).speaker;
     let passage = &space.passages()[passage as usize];
-    let speaker = space.entry(passage.slot).speaker;
     let named = |node: Option<Node>| question.entities.iter().find(|named| Some(named.node) == node);
-    let present: HashSet<_> = passage.entities.iter().copied().chain(speaker).collect();
     let shared: f32 = question
         .entities
         .iter()
-        .filter(|named| present.contains(&named.node))
+        .filter(|named| speaker == Some(named.node) || passage.entities.contains(&named.node))
         .map(|named| named.weight)
         .sum();
     let total: f32 = question.entities.iter().map(|named| named.weight).sum();
@@ -179,7 +176,7 @@ pub struct Measurements {
 /// Measures the candidates for `query`, with no filter.
 pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measurements> {
     let search = Search::new(query);
-    let vector = store.embed(&store.fitting(), Purpose::Query, vec![query.to_owned()])?.concat();
+    let vector = store.embed_query(&store.fitting(), namespace, query)?;
     store.with_space(namespace, |space| {
         let question = Question::new(space, query, None);
         let gathered =

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use memlace_engine::Space;
-use memlace_engine::space::{EdgeId, Origin, PassageId, Slot};
+use memlace_engine::space::{EdgeId, Origin, Slot};
 use memlace_engine::time::Time;
 
 use super::{Candidates, Question, SIGNALS, Signal};
@@ -42,13 +42,9 @@ pub(crate) fn replacements(space: &Space, slot: Slot, now: Time) -> BTreeSet<Slo
     successors(space, slot, now).into_iter().map(|(newer, _)| newer).collect()
 }
 
-fn slot_of(space: &Space, passage: PassageId) -> Slot {
-    space.slot_of_passage(passage)
-}
-
 /// Makes sure that what replaced a candidate is a candidate too.
 pub(super) fn add_replacements(space: &Space, question: &Question, candidates: &mut Candidates) {
-    let mut slots: BTreeSet<_> = candidates.keys().map(|&passage| slot_of(space, passage)).collect();
+    let mut slots: BTreeSet<_> = candidates.keys().map(|&passage| space.slot_of_passage(passage)).collect();
     let mut newest: Vec<_> = slots.iter().copied().collect();
     for _ in 0..LONGEST_CHAIN {
         newest = newest
@@ -64,11 +60,11 @@ pub(super) fn add_replacements(space: &Space, question: &Question, candidates: &
 pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candidates) {
     let mut passages: Vec<_> = candidates.keys().copied().collect();
     // Oldest first, so that a match is handed down a whole chain.
-    passages.sort_by_key(|&passage| space.entry(slot_of(space, passage)).last_said());
+    passages.sort_by_key(|&passage| space.entry(space.slot_of_passage(passage)).last_said());
     for passage in passages {
         let old = candidates[&passage].signals;
         let mut is_current = true;
-        for (newer, edge) in successors(space, slot_of(space, passage), question.now)
+        for (newer, edge) in successors(space, space.slot_of_passage(passage), question.now)
             .into_iter()
             .filter(|_| !question.looks_back)
         {

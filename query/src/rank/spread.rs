@@ -114,7 +114,7 @@ struct Lead {
 
 fn leads(space: &Space, question: &Question, hit: PassageId) -> Vec<Lead> {
     let (graph, passages) = (space.graph(), space.passages());
-    let entry = space.entry(passages[hit as usize].slot);
+    let entry = space.entry(space.slot_of_passage(hit));
     let text = entry.text_of(hit);
     let is_led_in = |start: usize| {
         question.cues.echo(&terms(&text[text.ceil_char_boundary(start.saturating_sub(LEAD_IN))..start]))

@@ -2,18 +2,22 @@
 
 use std::ops::Range;
 
-use chrono::{Datelike, Months, TimeDelta};
+use chrono::{Datelike, Months, NaiveDate, TimeDelta};
 use memlace_engine::Space;
 use memlace_engine::space::{Entry, Origin, Slot};
-use memlace_engine::time::{Time, midnight};
+use memlace_engine::time::{TICK, Time, midnight};
 use memlace_extract::dates::find_dates;
 use memlace_extract::text::{Word, terms, words};
 
 use super::{Candidate, Candidates, Question, Signal};
+use crate::filter::Slots;
 
 /// Events are reported in the days after them, and announced more rarely in the days before.
 const DAYS_AFTER: f32 = 6.0;
 const DAYS_BEFORE: f32 = 2.0;
+/// The fit just after a span, and just before it.
+const PEAK_AFTER: f32 = 0.9;
+const PEAK_BEFORE: f32 = 0.7;
 /// A candidate this close to the best in relevance takes part in "latest" and "first".
 const CONTENDER: f32 = 0.7;
 const RELATIVE: &[&str] =
@@ -84,14 +88,34 @@ impl Span {
         shift(self.time.start)..shift(self.time.end)
     }
 
+    /// The memories whose [`fit`](Self::fit) is over a half.
+    pub fn said_around(&self, space: &Space) -> Slots {
+        let margin = |peak: f32, days: f32| {
+            TimeDelta::seconds(if self.is_strict { 0.0 } else { (2.0 * peak).ln() * days * 86_400.0 } as i64)
+        };
+        let around = |span: Range<Time>| {
+            let start = span.start.checked_sub_signed(margin(PEAK_BEFORE, DAYS_BEFORE)).unwrap_or(span.start);
+            let end = span.end.checked_add_signed(margin(PEAK_AFTER, DAYS_AFTER) - TICK).unwrap_or(span.end);
+            space.said_within(start..=end).map(|(_, slot)| slot)
+        };
+        // A span that recurs is taken once for each year in which anything was said.
+        let first_from = |time: Time| space.said_within(time..=Time::MAX_UTC).next().map(|(said, _)| said);
+        let next_year = |said: &Time| {
+            first_from(midnight(NaiveDate::from_yo_opt(said.year() + 1, 1).filter(|_| self.recurs)?))
+        };
+        std::iter::successors(first_from(Time::MIN_UTC), next_year)
+            .flat_map(|said| around(self.near(said)))
+            .collect()
+    }
+
     /// 1 for a memory said within the span, falling off around it.
     pub fn fit(&self, entry: &Entry) -> f32 {
         let days = |lapse: TimeDelta| lapse.num_seconds() as f32 / 86_400.0;
         let fit = |&said: &Time| match self.near(said) {
             span if span.contains(&said) => 1.0,
             _ if self.is_strict => 0.0,
-            span if said < span.start => 0.7 * (-days(span.start - said) / DAYS_BEFORE).exp(),
-            span => 0.9 * (-days(said - span.end) / DAYS_AFTER).exp(),
+            span if said < span.start => PEAK_BEFORE * (-days(span.start - said) / DAYS_BEFORE).exp(),
+            span => PEAK_AFTER * (-days(said - span.end) / DAYS_AFTER).exp(),
         };
         entry.memory.said_at.iter().map(fit).fold(0.0, f32::max)
     }
@@ -167,10 +191,11 @@ pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candi
         signals[Signal::Dated] =
             f32::from(question.asks_when && !passage.dates.is_empty()) * signals[Signal::Meaning];
         if let Some(span) = &question.span {
-            signals[Signal::SaidThen] = span.fit(space.entry(passage.slot));
+            signals[Signal::SaidThen] = span.fit(space.entry(space.slot_of_passage(id)));
             signals[Signal::NamesThen] =
                 passage.dates.iter().map(|named| span.overlap(named)).fold(0.0, f32::max);
-            signals[Signal::HeldThen] = f32::from(held_during(space, question, span, passage.slot));
+            signals[Signal::HeldThen] =
+                f32::from(held_during(space, question, span, space.slot_of_passage(id)));
         }
     }
     if let Some(order) = question.order {

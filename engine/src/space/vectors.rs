@@ -1,0 +1,163 @@
+//! Vectors in memory: a byte for each number and, once there are many, a bit for each as well.
+//!
+//! A scan is bound by how fast memory can be read. Bytes make it four times quicker than floats, and
+//! move a cosine by about 0.001. The bits, a thirty-second of the floats, pick a shortlist.
+
+use lance_linalg::distance::dot_u8::dot_u8;
+use lance_linalg::distance::hamming::hamming_batch_u64;
+
+/// The byte that stands for zero.
+const ZERO: i64 = 128;
+/// Up to this many vectors, a search compares every one.
+const EXACT: usize = 16_384;
+/// Sketches compared at a time, so that their counts stay in the processor's first cache.
+const BLOCK: usize = 1024;
+
+/// Unit vectors of one length, each rounded to bytes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Codes {
+    dimension: usize,
+    bytes: Vec<u8>,
+    /// For each vector, what one step of a byte is worth, and the sum of its bytes.
+    scales: Vec<(f32, u32)>,
+}
+
+impl Codes {
+    /// `values` holds the vectors end to end.
+    pub fn of(values: &[f32], dimension: usize) -> Self {
+        let mut codes = Self { dimension, bytes: Vec::with_capacity(values.len()), scales: Vec::new() };
+        for vector in values.chunks_exact(dimension) {
+            let step = vector.iter().fold(0.0_f32, |most, value| most.max(value.abs())) / 127.0;
+            let (start, per_step) = (codes.bytes.len(), 1.0 / step.max(f32::MIN_POSITIVE));
+            codes.bytes.extend(vector.iter().map(|value| (value * per_step + (ZERO as f32 + 0.5)) as u8));
+            codes.scales.push((step, codes.bytes[start..].iter().map(|&byte| u32::from(byte)).sum()));
+        }
+        codes
+    }
+
+    pub fn len(&self) -> usize {
+        self.scales.len()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.scales.iter().all(|(step, _)| *step == 0.0)
+    }
+
+    fn row(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.dimension..][..self.dimension]
+    }
+
+    /// The cosine of one of these vectors with one of `other`.
+    pub fn cosine(&self, index: usize, other: &Self, other_index: usize) -> f32 {
+        let ((step, sum), (other_step, other_sum)) = (self.scales[index], other.scales[other_index]);
+        let product = i64::from(dot_u8(self.row(index), other.row(other_index)));
+        let centred = product - ZERO * i64::from(sum + other_sum) + ZERO * ZERO * self.dimension as i64;
+        centred as f32 * step * other_step
+    }
+
+    pub fn values(&self, index: usize) -> impl Iterator<Item = f32> {
+        let step = self.scales[index].0;
+        self.row(index).iter().map(move |&byte| (f32::from(byte) - ZERO as f32) * step)
+    }
+}
+
+/// A space's vectors, by passage.
+#[derive(Debug)]
+pub(crate) struct Vectors {
+    pub codes: Codes,
+    /// The mean of the first vectors. Signs taken around it tell more than signs around zero.
+    centre: Vec<f32>,
+    /// For each 64 dimensions, every vector's signs. Empty while the vectors are few.
+    sketches: Vec<Vec<u64>>,
+}
+
+fn signs(values: impl Iterator<Item = bool>, dimension: usize) -> Vec<u64> {
+    let mut words = vec![0; dimension.div_ceil(64)];
+    values.enumerate().for_each(|(at, is_set)| words[at / 64] |= u64::from(is_set) << (at % 64));
+    words
+}
+
+impl Vectors {
+    pub fn new(dimension: usize) -> Self {
+        Self { codes: Codes::of(&[], dimension), centre: Vec::new(), sketches: Vec::new() }
+    }
+
+    /// What one vector takes up.
+    pub fn bytes_each(dimension: usize) -> usize {
+        dimension + dimension / 8 + size_of::<(f32, u32)>()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.codes.len() * Self::bytes_each(self.codes.dimension)
+    }
+
+    pub fn append(&mut self, more: &Codes) {
+        let Self { codes, centre, sketches } = self;
+        codes.bytes.extend_from_slice(&more.bytes);
+        codes.scales.extend_from_slice(&more.scales);
+        if codes.len() <= EXACT {
+            return;
+        }
+        if sketches.is_empty() {
+            (*centre, *sketches) =
+                (vec![0.0; codes.dimension], vec![Vec::new(); codes.dimension.div_ceil(64)]);
+            for index in 0..EXACT {
+                centre
+                    .iter_mut()
+                    .zip(codes.values(index))
+                    .for_each(|(mean, value)| *mean += value / EXACT as f32);
+            }
+        }
+        for index in sketches[0].len()..codes.len() {
+            let words =
+                signs(codes.values(index).zip(&*centre).map(|(value, mean)| value > *mean), codes.dimension);
+            sketches.iter_mut().zip(words).for_each(|(lane, word)| lane.push(word));
+        }
+    }
+
+    /// Roughly how far each vector is from `query`, or `None` while they are too few to need that.
+    /// A differing sign counts three times where the query's number is large.
+    pub fn distances(&self, query: &Codes) -> Option<Vec<u16>> {
+        let count = self.sketches.first()?.len();
+        let centred: Vec<_> = query.values(0).zip(&self.centre).map(|(value, mean)| value - mean).collect();
+        let large = centred.iter().map(|value| value.abs()).sum::<f32>() / centred.len() as f32;
+        // Two bits a number: its sign, which counts twice, and the sign of what that leaves over.
+        let coarse = signs(centred.iter().map(|value| *value > 0.0), centred.len());
+        let fine = signs(centred.iter().map(|value| (*value > 0.0) == (value.abs() > large)), centred.len());
+        let (mut distances, mut first, mut second) = (vec![0_u16; count], [0; BLOCK], [0; BLOCK]);
+        for (start, sums) in (0..).step_by(BLOCK).zip(distances.chunks_mut(BLOCK)) {
+            let (first, second) = (&mut first[..sums.len()], &mut second[..sums.len()]);
+            for ((lane, coarse), fine) in self.sketches.iter().zip(&coarse).zip(&fine) {
+                hamming_batch_u64(*coarse, &lane[start..][..sums.len()], first);
+                hamming_batch_u64(*fine, &lane[start..][..sums.len()], second);
+                for ((sum, first), second) in sums.iter_mut().zip(&*first).zip(&*second) {
+                    *sum += (2 * first + second) as u16;
+                }
+            }
+        }
+        Some(distances)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_barely_moves_a_cosine() {
+        let unit = |seed: f32| {
+            let values: Vec<_> = (0..385).map(|at| (seed * at as f32).sin() + 0.3).collect();
+            let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
+            values.into_iter().map(|value| value / length).collect::<Vec<_>>()
+        };
+        for (a, b) in [
+            (unit(1.0), unit(1.0)),
+            (unit(1.0), unit(1.004)),
+            (unit(2.0), unit(7.0)),
+            (unit(1.0), vec![0.0; 385]),
+        ] {
+            let exact: f32 = a.iter().zip(&b).map(|(a, b)| a * b).sum();
+            assert!((Codes::of(&a, 385).cosine(0, &Codes::of(&b, 385), 0) - exact).abs() < 0.002);
+        }
+    }
+}
