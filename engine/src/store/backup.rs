@@ -1,5 +1,6 @@
 //! Copying a store's ledger out, and back in. The views are not copied: they follow from it.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -96,11 +97,14 @@ impl Store {
                     format!("{} cannot be restored, and the store is as it was: {cause}", source.display()),
                 )
             };
-            SqliteLedger::copy(&source, copy)
-                .map_err(|error| unusable(format!("{error}; use another backup")))?;
-            let ledger = SqliteLedger::open(copy).map_err(|error| unusable(error.to_string()))?;
-            if let Some(finding) = ledger.damage()?.first() {
-                return Err(unusable(format!("{finding}; use another backup")));
+            let damaged = |finding: &dyn Display| unusable(format!("it is damaged ({finding}); use another backup"));
+            SqliteLedger::copy(&source, copy).map_err(|error| damaged(&error))?;
+            let ledger = SqliteLedger::open(copy).map_err(|error| match error.kind() {
+                ErrorKind::Incompatible => unusable(error.to_string()),
+                _ => damaged(&"it does not open"),
+            })?;
+            if let Some(finding) = ledger.damage().map_err(|_| damaged(&"it cannot be read through"))?.first() {
+                return Err(damaged(finding));
             }
             let mut writer = ledger.write()?;
             renew_epoch(&mut *writer)?;
