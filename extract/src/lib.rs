@@ -31,7 +31,7 @@ pub use embedding::{EmbedderChoice, Provider, Purpose};
 pub use error::{Error, Result};
 pub use gazetteer::{KnownName, canonical_technology};
 pub use models::hub::download_model;
-pub use models::{DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, Models, PATTERNS};
+pub use models::{DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, Models, PATTERNS, Precision};
 
 /// Raised whenever new weights or rules would read old texts differently.
 pub const EXTRACTOR_VERSION: u32 = 1;

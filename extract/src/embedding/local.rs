@@ -6,18 +6,21 @@ use rust_bert::bert::{BertConfig, BertEmbeddings, BertModel};
 use rust_bert::distilbert::{DistilBertConfig, DistilBertModel};
 use rust_bert::roberta::RobertaEmbeddings;
 use serde::Deserialize;
-use tch::{Kind, Tensor, nn};
+use tch::{Device, Kind, Tensor, nn};
 
 use super::Purpose;
 use super::recipe::{Pooling, Recipe};
 use super::tokenizer::Vocabulary;
-use crate::models::folder::{Architecture, CONFIG, ModelFolder, padded};
-use crate::{Error, Result};
+use crate::models::batches::{padded, unpadded};
+use crate::models::folder::{Architecture, CONFIG, ModelFolder, device};
+use crate::models::int8::Int8Encoder;
+use crate::{Error, Precision, Result};
 
 /// Windows in one forward pass, which bounds the memory that one long text takes.
 const WINDOWS_AT_ONCE: usize = 8;
 
 enum Encoder {
+    Int8(Int8Encoder),
     Bert(BertModel<BertEmbeddings>),
     Roberta(BertModel<RobertaEmbeddings>),
     DistilBert(DistilBertModel),
@@ -25,8 +28,12 @@ enum Encoder {
 
 impl Encoder {
     /// The encoder, and how many positions it has.
-    fn load(folder: &ModelFolder, architecture: Architecture) -> Result<(Self, i64)> {
-        folder.load(|root| match architecture {
+    fn load(folder: &ModelFolder, architecture: Architecture, precision: Precision) -> Result<(Self, i64)> {
+        if let Some((encoder, ())) = Int8Encoder::load(folder, precision, |_| Ok(()))? {
+            let positions = encoder.positions();
+            return Ok((Self::Int8(encoder), positions));
+        }
+        folder.load(device(), |root| match architecture {
             Architecture::Bert => {
                 let config: BertConfig = folder.json(CONFIG)?;
                 let model = BertModel::new_with_optional_pooler(root, &config, false);
@@ -45,9 +52,12 @@ impl Encoder {
         })
     }
 
-    fn states(&self, ids: &Tensor, mask: &Tensor) -> Result<Tensor> {
-        let (ids, mask) = (Some(ids), Some(mask));
-        Ok(match self {
+    /// Each row's states, a row a piece.
+    fn states(&self, rows: &[Vec<i64>]) -> Result<Vec<Tensor>> {
+        let (ids, mask) = padded(rows);
+        let (ids, mask) = (Some(&ids), Some(&mask));
+        let states = match self {
+            Self::Int8(encoder) => return encoder.states(rows, None),
             Self::Bert(model) => {
                 model.forward_t(ids, mask, None, None, None, None, None, false)?.hidden_state
             }
@@ -55,7 +65,8 @@ impl Encoder {
                 model.forward_t(ids, mask, None, None, None, None, None, false)?.hidden_state
             }
             Self::DistilBert(model) => model.forward_t(ids, mask, None, false)?.hidden_state,
-        })
+        };
+        Ok(unpadded(&states, rows))
     }
 }
 
@@ -82,8 +93,8 @@ impl Dense {
             return Err(Error::Unsupported { model: model.to_owned(), cause });
         }
         let config = nn::LinearConfig { bias, ..Default::default() };
-        let linear =
-            folder.load(|root| Ok(nn::linear(root / "linear", in_features, out_features, config)))?;
+        let linear = folder
+            .load(Device::Cpu, |root| Ok(nn::linear(root / "linear", in_features, out_features, config)))?;
         Ok(Self { linear, has_tanh })
     }
 
@@ -101,16 +112,20 @@ pub(crate) struct LocalEmbedder {
 }
 
 impl LocalEmbedder {
-    pub fn load(path: &Path, model: &str) -> Result<Self> {
+    pub fn load(path: &Path, model: &str, precision: Precision) -> Result<Self> {
         let folder = ModelFolder::new(path);
         let architecture = folder.architecture(model)?;
         let mut recipe = Recipe::read(&folder, model)?;
         let dense = recipe.dense.iter().map(|layer| Dense::load(&path.join(layer), model));
         let dense = dense.collect::<Result<_>>()?;
         let vocabulary = Vocabulary::load(&folder)?;
-        let (encoder, positions) = Encoder::load(&folder, architecture)?;
+        let (encoder, positions) = Encoder::load(&folder, architecture, precision)?;
         recipe.length = recipe.length.min(positions as usize);
         Ok(Self { encoder, vocabulary, dense, recipe })
+    }
+
+    pub fn is_int8(&self) -> bool {
+        matches!(self.encoder, Encoder::Int8(_))
     }
 
     /// One unit vector a text. A text longer than the model's window is averaged over several.
@@ -134,7 +149,11 @@ impl LocalEmbedder {
             vectors = self.dense.iter().fold(means, |vectors, layer| layer.apply(&vectors));
         }
         let lengths = vectors.norm_scalaropt_dim(2, [1], true).clamp_min(1e-12);
-        let vectors = Vec::<Vec<f32>>::try_from(vectors / lengths)?;
+        let vectors = (vectors / lengths)
+            .unbind(0)
+            .iter()
+            .map(Vec::try_from)
+            .collect::<std::result::Result<Vec<Vec<f32>>, _>>()?;
         match vectors.iter().flatten().all(|value| value.is_finite()) {
             true => Ok(vectors),
             false => Err(Error::Inference("the embedder's output is not finite".to_owned())),
@@ -158,11 +177,11 @@ impl LocalEmbedder {
 
     /// For each row, the sum of the states that the pooling reads, and their number.
     fn pool(&self, rows: &[Vec<i64>]) -> Result<(Tensor, Tensor)> {
-        let (ids, mask) = padded(rows);
-        let states = self.encoder.states(&ids, &mask)?;
-        let read = if self.recipe.pooling == Pooling::FirstToken { 1 } else { mask.size()[1] };
-        let (states, mask) = (states.narrow(1, 0, read), mask.narrow(1, 0, read).unsqueeze(-1));
-        let sum = |values: Tensor| values.sum_dim_intlist(1, false, Kind::Float);
-        Ok((sum(states * &mask), sum(mask)))
+        let pooled = self.encoder.states(rows)?.into_iter().zip(rows).map(|(states, row)| {
+            let read = if self.recipe.pooling == Pooling::FirstToken { 1 } else { row.len() };
+            (states.narrow(0, 0, read as i64).sum_dim_intlist(0, false, Kind::Float), read as f32)
+        });
+        let (sums, counts): (Vec<_>, Vec<_>) = pooled.unzip();
+        Ok((Tensor::stack(&sums, 0), Tensor::from_slice(&counts).unsqueeze(1)))
     }
 }

@@ -1,25 +1,43 @@
 use std::path::Path;
 
 use rust_bert::bert::{BertConfig, BertForSequenceClassification};
+use tch::{Device, Tensor, nn};
 
-use super::folder::{ModelFolder, Pieces, padded};
-use crate::Result;
+use super::batches::padded;
+use super::folder::{CONFIG, ModelFolder, Pieces, device};
+use super::int8::Int8Encoder;
+use crate::{Precision, Result};
 
 const QUERY_PIECES: usize = 96;
 const PASSAGE_PIECES: usize = 320;
 
+enum Scorer {
+    Int8 { encoder: Int8Encoder, pooler: nn::Linear, classifier: nn::Linear },
+    Bert(Box<BertForSequenceClassification>),
+}
+
 /// A model that reads a query and a passage together, and says how well one answers the other.
 pub(crate) struct CrossEncoder {
-    model: BertForSequenceClassification,
+    scorer: Scorer,
     pieces: Pieces,
 }
 
 impl CrossEncoder {
-    pub fn load(folder: &Path) -> Result<Self> {
+    pub fn load(folder: &Path, precision: Precision) -> Result<Self> {
         let folder = ModelFolder::new(folder);
-        let config: BertConfig = folder.json("config.json")?;
-        let model = folder.load(|root| Ok(BertForSequenceClassification::new(root, &config)?))?;
-        Ok(Self { model, pieces: folder.pieces()? })
+        let int8 = Int8Encoder::load(&folder, precision, |weights| {
+            Ok((weights.linear("pooler.dense")?, weights.linear("classifier")?))
+        })?;
+        let scorer = match int8 {
+            Some((encoder, (pooler, classifier))) => Scorer::Int8 { encoder, pooler, classifier },
+            None => {
+                let config: BertConfig = folder.json(CONFIG)?;
+                let model =
+                    folder.load(device(), |root| Ok(BertForSequenceClassification::new(root, &config)?));
+                Scorer::Bert(Box::new(model?))
+            }
+        };
+        Ok(Self { scorer, pieces: folder.pieces()? })
     }
 
     /// One logit a passage.
@@ -28,17 +46,25 @@ impl CrossEncoder {
         head.extend(self.pieces.of(query).into_iter().take(QUERY_PIECES));
         head.push(self.pieces.separator());
         let mut rows = Vec::new();
-        let mut segments = Vec::new();
         for passage in passages {
             let mut row = head.clone();
             row.extend(self.pieces.of(passage).into_iter().take(PASSAGE_PIECES));
             row.push(self.pieces.separator());
-            segments.push((0..row.len()).map(|at| i64::from(at >= head.len())).collect());
             rows.push(row);
         }
-        let (ids, mask) = padded(&rows);
-        let (segments, _) = padded(&segments);
-        let output = self.model.forward_t(Some(&ids), Some(&mask), Some(&segments), None, None, false);
-        Ok(Vec::<f32>::try_from(output.logits.select(1, 0).contiguous())?)
+        let second_segment = head.len() as i64;
+        let logits = match &self.scorer {
+            Scorer::Int8 { encoder, pooler, classifier } => {
+                let states = encoder.states(&rows, Some(second_segment))?;
+                let firsts: Vec<_> = states.iter().map(|states| states.get(0)).collect();
+                Tensor::stack(&firsts, 0).apply(pooler).tanh().apply(classifier)
+            }
+            Scorer::Bert(model) => {
+                let (ids, mask) = padded(&rows);
+                let segments = mask.cumsum(1, mask.kind()).gt(second_segment) * &mask;
+                model.forward_t(Some(&ids), Some(&mask), Some(&segments), None, None, false).logits
+            }
+        };
+        Ok(Vec::<f32>::try_from(logits.to(Device::Cpu).select(1, 0).contiguous())?)
     }
 }

@@ -1,18 +1,16 @@
-//! Reading a model's files, and batching its input.
+//! Reading a model's files.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rust_tokenizers::tokenizer::{BertTokenizer, Tokenizer};
 use rust_tokenizers::vocab::Vocab;
+use safetensors::SafeTensors;
 use serde::de::DeserializeOwned;
-use tch::{Device, Tensor, nn};
+use tch::{Device, nn};
 
+use super::weights::Weights;
 use crate::{Error, Result};
-
-/// Word pieces in one forward pass: enough to keep the cores busy, few enough to share them.
-const BATCH_PIECES: usize = 768;
 
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const WEIGHTS: &str = "model.safetensors";
@@ -80,30 +78,32 @@ impl ModelFolder {
         Ok(Pieces(tokenizer.map_err(|e| self.error(e))?))
     }
 
-    /// Builds a model and fills it with the folder's weights.
-    pub fn load<M>(&self, build: impl FnOnce(nn::Path) -> Result<M>) -> Result<M> {
-        let mut weights = nn::VarStore::new(Device::Cpu);
-        let model = build(weights.root()).map_err(|error| match error {
+    /// Builds a model on `device` and fills it with the folder's weights.
+    pub fn load<M>(&self, device: Device, build: impl FnOnce(nn::Path) -> Result<M>) -> Result<M> {
+        self.with_weights(|saved| {
+            let mut weights = nn::VarStore::new(device);
+            let model = build(weights.root())?;
+            weights.freeze();
+            for (name, mut variable) in weights.variables() {
+                variable.f_copy_(&saved.get(&name)?).map_err(|e| self.error(format!("{name}: {e}")))?;
+            }
+            Ok(model)
+        })
+    }
+
+    pub fn with_weights<M>(&self, build: impl FnOnce(&Weights) -> Result<M>) -> Result<M> {
+        let bytes = std::fs::read(self.file(WEIGHTS)).map_err(|e| self.error(format!("{WEIGHTS}: {e}")))?;
+        let file = SafeTensors::deserialize(&bytes).map_err(|e| self.error(format!("{WEIGHTS}: {e}")))?;
+        build(&Weights::new(self, &file)).map_err(|error| match error {
             Error::Load { .. } => error,
             other => self.error(other),
-        })?;
-        weights.freeze();
-        let saved = Tensor::read_safetensors(self.file(WEIGHTS)).map_err(|e| self.error(e))?;
-        let saved: HashMap<_, _> =
-            saved.into_iter().map(|(name, tensor)| (plain_name(&name), tensor)).collect();
-        for (name, mut variable) in weights.variables() {
-            let tensor =
-                saved.get(&plain_name(&name)).ok_or_else(|| self.error(format!("it lacks {name}")))?;
-            variable.f_copy_(tensor).map_err(|e| self.error(format!("{name}: {e}")))?;
-        }
-        Ok(model)
+        })
     }
 }
 
-/// A weight's name, whether it was saved with a task's head or without, and in whichever year.
-fn plain_name(name: &str) -> String {
-    let bare = ["bert.", "distilbert.", "roberta."].iter().find_map(|prefix| name.strip_prefix(prefix));
-    bare.unwrap_or(name).replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
+/// Where rust-bert's models run. What follows them is small, and stays on the CPU.
+pub(crate) fn device() -> Device {
+    Device::cuda_if_available()
 }
 
 /// A model's WordPiece vocabulary.
@@ -130,38 +130,4 @@ impl Pieces {
     pub fn unknown(&self) -> i64 {
         self.0.vocab().token_to_id("[UNK]")
     }
-}
-
-/// Rows padded with zeros to one length, and the mask of their real positions.
-pub(crate) fn padded(rows: &[Vec<i64>]) -> (Tensor, Tensor) {
-    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let mut values = vec![0; rows.len() * width];
-    let mut mask = vec![0_i64; rows.len() * width];
-    for (index, row) in rows.iter().enumerate() {
-        values[index * width..][..row.len()].copy_from_slice(row);
-        mask[index * width..][..row.len()].fill(1);
-    }
-    let shape = [rows.len() as i64, width as i64];
-    (Tensor::from_slice(&values).view(shape), Tensor::from_slice(&mask).view(shape))
-}
-
-/// Runs `run` on batches of items of like length, so that little is padding, and returns the
-/// results in the items' order.
-pub(crate) fn in_batches<T, R>(
-    items: Vec<T>,
-    pieces: impl Fn(&T) -> usize,
-    mut run: impl FnMut(Vec<T>) -> Result<Vec<R>>,
-) -> Result<Vec<R>> {
-    let mut items: Vec<_> =
-        items.into_iter().enumerate().map(|(at, item)| (pieces(&item), at, item)).collect();
-    items.sort_by_key(|&(length, at, _)| (length, at));
-    let mut results = Vec::with_capacity(items.len());
-    while let Some(&(longest, ..)) = items.last() {
-        let count = (BATCH_PIECES / longest.max(1)).clamp(1, items.len());
-        let batch = items.drain(items.len() - count..).map(|(_, at, item)| (at, item));
-        let (order, batch): (Vec<_>, Vec<_>) = batch.unzip();
-        results.extend(order.into_iter().zip(run(batch)?));
-    }
-    results.sort_by_key(|(at, _)| *at);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
 }

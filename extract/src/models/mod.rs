@@ -1,10 +1,14 @@
 //! The pretrained models: where they come from, and the threads that they run on.
 
+pub(crate) mod batches;
 mod cross_encoder;
 pub(crate) mod folder;
 pub(crate) mod hub;
+pub(crate) mod int8;
 pub(crate) mod ner;
-mod thread;
+mod resident;
+mod weights;
+mod workers;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -12,11 +16,12 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use self::cross_encoder::CrossEncoder;
-use self::folder::in_batches;
 use self::ner::NerModel;
-use self::thread::ModelThread;
+use self::resident::{Resident, Shared};
+use self::workers::{Urgency, Workers};
 use crate::assembly::assemble;
 use crate::embedding::{LocalEmbedder, RemoteEmbedders};
 use crate::extractor::{Reading, SentenceReader, segments};
@@ -42,6 +47,17 @@ pub enum Downloads {
     Report,
 }
 
+/// The arithmetic that a model runs in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Precision {
+    /// As the model was trained.
+    #[default]
+    F32,
+    /// Faster and nearly the same. It needs an x86-64 processor with AVX2, and is `F32` elsewhere.
+    Int8,
+}
+
 /// The choices that change what is extracted.
 #[derive(Debug, Clone)]
 pub struct ExtractorSettings {
@@ -50,6 +66,8 @@ pub struct ExtractorSettings {
     pub ner: String,
     /// The user's own names.
     pub names: Vec<KnownName>,
+    /// The arithmetic of the NER models.
+    pub precision: Precision,
 }
 
 /// Where models are found.
@@ -57,7 +75,6 @@ struct Locator {
     downloads: Downloads,
     folders: Mutex<HashMap<String, PathBuf>>,
     shelf: Mutex<Option<PathBuf>>,
-    in_memory: Mutex<BTreeSet<String>>,
 }
 
 impl Locator {
@@ -76,76 +93,103 @@ impl Locator {
             None => Err(Error::ModelMissing(model.to_owned())),
         }
     }
-
-    /// The model in `slot`, loaded first unless it is the one named.
-    fn loaded<'a, M>(
-        &self,
-        slot: &'a mut Option<(String, M)>,
-        model: &str,
-        load: impl FnOnce(&Path) -> Result<M>,
-    ) -> Result<&'a M> {
-        let loaded = match slot.take() {
-            Some(loaded) if loaded.0 == model => loaded,
-            other => {
-                other.map(|(replaced, _)| self.in_memory.lock().remove(&replaced));
-                let loaded = load(&self.folder(model)?)?;
-                self.in_memory.lock().insert(model.to_owned());
-                (model.to_owned(), loaded)
-            }
-        };
-        Ok(&slot.insert(loaded).1)
-    }
 }
 
 #[derive(Default)]
 struct Extraction {
-    encoder: Option<(String, (NerModel, Heads))>,
-    chosen: Option<(String, NerModel)>,
+    encoder: Resident<(NerModel, Heads)>,
+    chosen: Resident<NerModel>,
 }
 
-/// The latest used comes first. There are two, since searches use the old embedder while an index
-/// is rebuilt with a new one.
-type LocalEmbedders = [Option<(String, LocalEmbedder)>; 2];
+/// What the workers share.
+struct Library {
+    locator: Locator,
+    /// That of the embedders and the reranker.
+    precision: Precision,
+    /// One for each precision, so that adds during an int8 import reload nothing.
+    extraction: [Extraction; 2],
+    /// There are two, since searches use the old embedder while an index is rebuilt with a new one.
+    embedders: Resident<LocalEmbedder, 2>,
+    reranker: Resident<CrossEncoder>,
+}
 
-/// The extractor, the embedder and the reranker. Each loads on first use, on its own thread.
+type Extractors = (Arc<Shared<(NerModel, Heads)>>, Option<Arc<Shared<NerModel>>>);
+
+impl Library {
+    /// The encoder with its heads, and the model `ner` if that is another.
+    fn extractors(&self, ner: &str, precision: Precision) -> Result<Extractors> {
+        let precision =
+            if precision == Precision::Int8 && int8::is_supported() { precision } else { Precision::F32 };
+        let Extraction { encoder, chosen } = &self.extraction[precision as usize];
+        let load = |model, with_states| NerModel::load(&self.locator.folder(model)?, with_states, precision);
+        let encoder =
+            encoder.get_or_load(DEFAULT_NER, || Ok((load(DEFAULT_NER, true)?, Heads::shipped()?)))?;
+        let chosen = (ner != DEFAULT_NER).then(|| chosen.get_or_load(ner, || load(ner, false)));
+        Ok((encoder, chosen.transpose()?))
+    }
+
+    fn embedder(&self, model: &str) -> Result<Arc<Shared<LocalEmbedder>>> {
+        let load = || LocalEmbedder::load(&self.locator.folder(model)?, model, self.precision);
+        self.embedders.get_or_load(model, load)
+    }
+
+    fn reranker(&self) -> Result<Arc<Shared<CrossEncoder>>> {
+        let load = || CrossEncoder::load(&self.locator.folder(RERANKER)?, self.precision);
+        self.reranker.get_or_load(RERANKER, load)
+    }
+}
+
+/// The extractor, the embedder and the reranker. Each loads on first use. Searches have threads of
+/// their own, so they never queue behind a write.
 pub struct Models {
-    locator: Arc<Locator>,
-    extraction: ModelThread<Extraction>,
-    embedder: ModelThread<LocalEmbedders>,
+    workers: Workers,
+    library: Arc<Library>,
     remote: RemoteEmbedders,
-    reranker: ModelThread<Option<(String, CrossEncoder)>>,
 }
 
 impl Models {
     /// Loads nothing yet.
     pub fn new(downloads: Downloads) -> Self {
+        Self::with_precision(downloads, Precision::Int8)
+    }
+
+    /// Embeds and reranks with rust-bert in `f32`, to compare with.
+    #[doc(hidden)]
+    pub fn reference(downloads: Downloads) -> Self {
+        Self::with_precision(downloads, Precision::F32)
+    }
+
+    fn with_precision(downloads: Downloads, precision: Precision) -> Self {
+        let library = Library {
+            locator: Locator { downloads, folders: Mutex::default(), shelf: Mutex::default() },
+            precision,
+            extraction: Default::default(),
+            embedders: Resident::default(),
+            reranker: Resident::default(),
+        };
         Self {
-            locator: Arc::new(Locator {
-                downloads,
-                folders: Mutex::default(),
-                shelf: Mutex::default(),
-                in_memory: Mutex::default(),
-            }),
-            extraction: ModelThread::spawn("extractor"),
-            embedder: ModelThread::spawn("embedder"),
+            workers: Workers::new(),
+            library: Arc::new(library),
             remote: RemoteEmbedders::new(downloads == Downloads::Fetch),
-            reranker: ModelThread::spawn("reranker"),
         }
     }
 
     /// The names of the models that are in memory.
     pub fn loaded(&self) -> Vec<String> {
-        self.locator.in_memory.lock().iter().cloned().collect()
+        let Library { extraction, embedders, reranker, .. } = &*self.library;
+        let extractors = extraction.iter().flat_map(|models| [models.encoder.names(), models.chosen.names()]);
+        let names = extractors.chain([embedders.names(), reranker.names()]).flatten();
+        names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Says that the files of the hub model `model` are in `folder`.
     pub fn locate(&self, model: &str, folder: &Path) {
-        self.locator.folders.lock().insert(model.to_owned(), folder.to_owned());
+        self.library.locator.folders.lock().insert(model.to_owned(), folder.to_owned());
     }
 
     /// Says where to look first: a folder with a subfolder for each model, named as on the hub.
     pub fn look_in(&self, shelf: Option<PathBuf>) {
-        *self.locator.shelf.lock() = shelf;
+        *self.library.locator.shelf.lock() = shelf;
     }
 
     /// Gives the key that [`Error::KeyMissing`] asked for. It is kept in memory until it is refused.
@@ -162,7 +206,7 @@ impl Models {
         });
         let readings = match settings.ner.as_str() {
             PATTERNS => sentences.map(|(text, said_on)| patterns::read(&text, said_on, &own_names)).collect(),
-            ner => self.read(sentences.collect(), ner, &own_names)?,
+            _ => self.read(sentences.collect(), settings, own_names)?,
         };
         let mut readings = readings.into_iter();
         let analyses = documents.iter().zip(cut).map(|(document, ranges)| {
@@ -175,25 +219,22 @@ impl Models {
     fn read(
         &self,
         sentences: Vec<(String, NaiveDate)>,
-        ner: &str,
-        own_names: &Arc<Gazetteer>,
+        settings: &ExtractorSettings,
+        own_names: Arc<Gazetteer>,
     ) -> Result<Vec<Reading>> {
-        in_batches(
+        if sentences.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (library, ner, precision) = (self.library.clone(), settings.ner.clone(), settings.precision);
+        let (models, chosen) = self.workers.run(move || library.extractors(&ner, precision))?;
+        let measure = models.clone();
+        self.workers.in_batches(
+            Urgency::Write,
             sentences,
-            |(text, _)| estimated_pieces(text),
-            |batch| {
-                let (locator, own_names, ner) = (self.locator.clone(), own_names.clone(), ner.to_owned());
-                self.extraction.run(move |models| {
-                    let (encoder, heads) = locator.loaded(&mut models.encoder, DEFAULT_NER, |folder| {
-                        Ok((NerModel::load(folder, true)?, Heads::shipped()?))
-                    })?;
-                    let chosen = (ner != DEFAULT_NER)
-                        .then(|| {
-                            locator.loaded(&mut models.chosen, &ner, |folder| NerModel::load(folder, false))
-                        })
-                        .transpose()?;
-                    SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(&batch)
-                })
+            |(text, _)| measure.0.length(text),
+            move |batch| {
+                let ((encoder, heads), chosen) = (&**models, chosen.as_ref().map(|chosen| &***chosen));
+                SentenceReader { encoder, heads, chosen, own_names: &own_names }.read(batch)
             },
         )
     }
@@ -208,34 +249,31 @@ impl Models {
         if choice.provider() != Provider::Local && !texts.is_empty() {
             return self.remote.embed(choice, purpose, &texts);
         }
-        in_batches(
+        let (library, model) = (self.library.clone(), choice.model().to_owned());
+        let urgency = if purpose == Purpose::Query { Urgency::Search } else { Urgency::Write };
+        let is_alone = texts.len() == 1;
+        self.workers.in_batches(
+            urgency,
             texts,
             |text| estimated_pieces(text),
-            |batch| {
-                let (locator, model) = (self.locator.clone(), choice.model().to_owned());
-                self.embedder.run(move |slots| {
-                    if slots[0].as_ref().is_some_and(|(latest, _)| *latest != model) {
-                        slots.swap(0, 1);
-                    }
-                    let load = |folder: &Path| LocalEmbedder::load(folder, &model);
-                    locator.loaded(&mut slots[0], &model, load)?.embed(purpose, &batch)
-                })
+            move |batch| {
+                let embedder = library.embedder(&model)?;
+                if is_alone && !embedder.is_int8() {
+                    workers::use_every_core();
+                }
+                embedder.embed(purpose, batch)
             },
         )
     }
 
     /// The cross-encoder's logit for each passage as an answer to `query`.
     pub fn rerank(&self, query: &str, passages: Vec<String>) -> Result<Vec<f32>> {
-        in_batches(
-            passages,
-            |text| estimated_pieces(text) + estimated_pieces(query),
-            |batch| {
-                let (locator, query) = (self.locator.clone(), query.to_owned());
-                self.reranker.run(move |slot| {
-                    locator.loaded(slot, RERANKER, CrossEncoder::load)?.score(&query, &batch)
-                })
-            },
-        )
+        let (library, query, query_pieces) =
+            (self.library.clone(), query.to_owned(), estimated_pieces(query));
+        let pieces = |passage: &String| query_pieces + estimated_pieces(passage);
+        self.workers.in_batches(Urgency::Search, passages, pieces, move |batch| {
+            library.reranker()?.score(&query, batch)
+        })
     }
 }
 

@@ -6,11 +6,13 @@ use std::path::Path;
 
 use rust_bert::bert::{BertConfig, BertForTokenClassification};
 use rust_bert::distilbert::{DistilBertConfig, DistilBertForTokenClassification};
-use tch::{Kind, Tensor};
+use tch::{Kind, Tensor, nn};
 
-use super::folder::{ModelFolder, Pieces, padded};
-use crate::Result;
+use super::batches::{padded, unpadded};
+use super::folder::{ModelFolder, Pieces, device};
+use super::int8::{Int8Encoder, by_text};
 use crate::text::Word;
+use crate::{Precision, Result};
 
 /// The most words encoded at once. With [`WORD_PIECES`] it keeps within 512 positions.
 pub(crate) const LONGEST_SEGMENT: usize = 72;
@@ -25,6 +27,36 @@ const LAYERS: [usize; 4] = [5, 3, 0, 2];
 enum Classifier {
     Bert(BertForTokenClassification),
     DistilBert(DistilBertForTokenClassification),
+    Int8 { encoder: Int8Encoder, labels: nn::Linear, with_states: bool },
+}
+
+impl Classifier {
+    /// Each row's logits, and its states if they were asked for.
+    fn apply(&self, rows: &[Vec<i64>]) -> Result<(Vec<Tensor>, Option<Vec<Tensor>>)> {
+        let side_by_side = |layers: &[Tensor]| {
+            let read: Option<Vec<_>> = LAYERS.iter().map(|&layer| layers.get(layer)).collect();
+            read.map(|read| Tensor::cat(&read, -1))
+        };
+        Ok(match self {
+            Self::DistilBert(model) => {
+                let (ids, mask) = padded(rows);
+                let output = model.forward_t(Some(&ids), Some(&mask), None, false)?;
+                let states = output.all_hidden_states.and_then(|layers| side_by_side(&layers));
+                (unpadded(&output.logits, rows), states.map(|states| unpadded(&states, rows)))
+            }
+            Self::Bert(model) => {
+                let (ids, mask) = padded(rows);
+                let output = model.forward_t(Some(&ids), Some(&mask), None, None, None, false);
+                (unpadded(&output.logits, rows), None)
+            }
+            Self::Int8 { encoder, labels, with_states } => {
+                let layers = encoder.layers(rows, None)?;
+                let logits = layers.last().map(|last| last.apply(labels)).unwrap_or_default();
+                let states = with_states.then(|| side_by_side(&layers)).flatten();
+                (by_text(&logits, rows), states.map(|states| by_text(&states, rows)))
+            }
+        })
+    }
 }
 
 /// What the encoder makes of one sentence, a row a word.
@@ -43,20 +75,27 @@ pub(crate) struct NerModel {
 }
 
 impl NerModel {
-    pub fn load(folder: &Path, with_states: bool) -> Result<Self> {
+    pub fn load(folder: &Path, with_states: bool, precision: Precision) -> Result<Self> {
         let folder = ModelFolder::new(folder);
         let described: serde_json::Value = folder.json("config.json")?;
+        let int8 = || {
+            let loaded = Int8Encoder::load(&folder, precision, |weights| weights.linear("classifier"))?;
+            Result::Ok(loaded.map(|(encoder, labels)| Classifier::Int8 { encoder, labels, with_states }))
+        };
         let (classifier, labels) = match described["model_type"].as_str() {
             Some("distilbert") => {
                 let mut config: DistilBertConfig = folder.json("config.json")?;
                 config.output_hidden_states = Some(with_states);
-                let model = folder.load(|root| Ok(DistilBertForTokenClassification::new(root, &config)?))?;
-                (Classifier::DistilBert(model), config.id2label)
+                let build = |root: nn::Path| {
+                    Ok(Classifier::DistilBert(DistilBertForTokenClassification::new(root, &config)?))
+                };
+                (int8()?.map_or_else(|| folder.load(device(), build), Ok)?, config.id2label)
             }
             Some("bert") => {
                 let config: BertConfig = folder.json("config.json")?;
-                let model = folder.load(|root| Ok(BertForTokenClassification::new(root, &config)?))?;
-                (Classifier::Bert(model), config.id2label)
+                let build =
+                    |root: nn::Path| Ok(Classifier::Bert(BertForTokenClassification::new(root, &config)?));
+                (int8()?.map_or_else(|| folder.load(device(), build), Ok)?, config.id2label)
             }
             other => return Err(folder.error(format!("its type is {}", other.unwrap_or("not given")))),
         };
@@ -100,38 +139,38 @@ impl NerModel {
         })
     }
 
-    pub fn encode(&self, sentences: &[Vec<Word>]) -> Result<Vec<Encoded>> {
-        let mut rows = Vec::new();
+    /// A sentence's pieces, and where each word starts among them. The last start is the end.
+    fn pieces_of(&self, words: &[Word]) -> (Vec<i64>, Vec<i64>) {
+        let mut row = vec![self.pieces.start()];
         let mut starts = Vec::new();
-        for words in sentences {
-            let mut row = vec![self.pieces.start()];
-            let mut word_starts = Vec::new();
-            for word in self.recased(words) {
-                word_starts.push(row.len() as i64);
-                let pieces = self.pieces.of(&word.replace('’', "'"));
-                row.extend(pieces.first().or(Some(&self.pieces.unknown())));
-                row.extend(pieces.iter().take(WORD_PIECES).skip(1));
-            }
-            word_starts.push(row.len() as i64);
-            row.push(self.pieces.separator());
-            rows.push(row);
-            starts.push(word_starts);
+        for word in self.recased(words) {
+            starts.push(row.len() as i64);
+            let pieces = self.pieces.of(&word.replace('’', "'"));
+            row.extend(pieces.first().or(Some(&self.pieces.unknown())));
+            row.extend(pieces.iter().take(WORD_PIECES).skip(1));
         }
-        let (ids, mask) = padded(&rows);
-        let (logits, layers) = match &self.classifier {
-            Classifier::DistilBert(model) => {
-                let output = model.forward_t(Some(&ids), Some(&mask), None, false)?;
-                (output.logits, output.all_hidden_states)
+        starts.push(row.len() as i64);
+        row.push(self.pieces.separator());
+        (row, starts)
+    }
+
+    /// What to sort sentences by. Counting exactly is worth its time only where batches are padded.
+    pub fn length(&self, sentence: &str) -> usize {
+        match self.classifier {
+            Classifier::Int8 { .. } => super::estimated_pieces(sentence),
+            _ => self.pieces_of(&crate::text::words(sentence)).0.len(),
+        }
+    }
+
+    pub fn encode(&self, sentences: &[Vec<Word>]) -> Result<Vec<Encoded>> {
+        let (rows, starts): (Vec<_>, Vec<_>) = sentences.iter().map(|words| self.pieces_of(words)).unzip();
+        let (logits, states) = self.classifier.apply(&rows)?;
+        let encoded = starts.iter().enumerate().map(|(row, starts)| {
+            let logits = logits[row].index_select(0, &Tensor::from_slice(&starts[..starts.len() - 1]));
+            Encoded {
+                labels: logits.softmax(-1, Kind::Float).matmul(&self.relabel),
+                states: states.as_ref().map(|states| word_means(&states[row], starts)),
             }
-            Classifier::Bert(model) => {
-                (model.forward_t(Some(&ids), Some(&mask), None, None, None, false).logits, None)
-            }
-        };
-        let labels = logits.softmax(-1, Kind::Float).matmul(&self.relabel);
-        let states = layers.map(|layers| Tensor::cat(&LAYERS.map(|layer| &layers[layer]), 2));
-        let encoded = starts.iter().enumerate().map(|(row, starts)| Encoded {
-            labels: labels.get(row as i64).index_select(0, &Tensor::from_slice(&starts[..starts.len() - 1])),
-            states: states.as_ref().map(|states| word_means(&states.get(row as i64), starts)),
         });
         Ok(encoded.collect())
     }

@@ -7,11 +7,11 @@ use tch::{Kind, Tensor};
 
 use super::failed;
 use crate::heads::Features;
+use crate::models::batches::in_batches;
 use crate::models::estimated_pieces;
-use crate::models::folder::in_batches;
 use crate::models::ner::NerModel;
 use crate::text::words;
-use crate::{DEFAULT_NER, Result, download_model};
+use crate::{DEFAULT_NER, Precision, Result, download_model};
 
 /// A larger NER model, which labels the people, organizations and places that a public set leaves out.
 const TEACHER: &str = "dslim/bert-base-NER";
@@ -24,7 +24,10 @@ pub(super) struct Encoder {
 impl Encoder {
     pub fn new(cache: &Path) -> Result<Self> {
         std::fs::create_dir_all(cache).map_err(|error| failed(cache, error))?;
-        Ok(Self { model: NerModel::load(&download_model(DEFAULT_NER)?, true)?, cache: cache.to_owned() })
+        Ok(Self {
+            model: NerModel::load(&download_model(DEFAULT_NER)?, true, Precision::F32)?,
+            cache: cache.to_owned(),
+        })
     }
 
     pub fn features(&self, texts: &[&str]) -> Result<Vec<Features>> {
@@ -38,7 +41,7 @@ impl Encoder {
 
     /// The teacher's CoNLL label probabilities, a row a word.
     pub fn teacher_labels(&self, texts: &[&str]) -> Result<Vec<Tensor>> {
-        let teacher = NerModel::load(&download_model(TEACHER)?, false)?;
+        let teacher = NerModel::load(&download_model(TEACHER)?, false, Precision::F32)?;
         self.cached("labels", texts, |batch| {
             let sentences: Vec<_> = batch.iter().map(|text| words(text)).collect();
             Ok(teacher.encode(&sentences)?.into_iter().map(|encoded| encoded.labels).collect())
