@@ -7,7 +7,8 @@ use proptest::test_runner::TestRunner;
 fn analyse(text: &str) -> Analysis {
     let models = Models::new(Downloads::Report);
     let own = KnownName { name: "tidepool".to_owned(), kind: "project".to_owned(), aliases: Vec::new() };
-    let settings = ExtractorSettings { ner: PATTERNS.to_owned(), names: vec![own] };
+    let settings =
+        ExtractorSettings { ner: PATTERNS.to_owned(), names: vec![own], precision: Default::default() };
     let document = Document { text: text.to_owned(), speaker: None, said_on: "2025-06-10".parse().unwrap() };
     let analysis = models.analyse(&[document], &settings).unwrap().remove(0);
     assert!(models.loaded().is_empty());

@@ -1,6 +1,6 @@
 //! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
 
-use memlace_extract::{Document, ExtractorSettings, PATTERNS, Purpose};
+use memlace_extract::{Document, ExtractorSettings, PATTERNS, Precision, Purpose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -174,12 +174,13 @@ impl Store {
         ExtractorSettings {
             ner: if self.is_basic() { PATTERNS } else { &config.ner }.to_owned(),
             names: config.names.clone(),
+            precision: Precision::F32,
         }
     }
 
     /// Names the extractor and its settings, so that `reextract` knows what is out of date.
     pub(super) fn extractor_name(&self) -> String {
-        let ExtractorSettings { ner, names } = self.extractor();
+        let ExtractorSettings { ner, names, .. } = self.extractor();
         let names = digest(&[&serde_json::json!(names).to_string()]);
         format!("{ner} heads={} names={names:016x}", memlace_extract::EXTRACTOR_VERSION)
     }
