@@ -49,6 +49,8 @@ impl Baselines {
         let Some(python) = &self.python else { return Ok(None) };
         let mut child = Command::new(python)
             .arg(Path::new(PROGRAMS).join(program))
+            // LanceDB would log a warning with each search, and be timed doing it.
+            .envs([("LANCEDB_LOG", "error"), ("HF_HUB_DISABLE_PROGRESS_BARS", "1")])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
