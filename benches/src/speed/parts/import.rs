@@ -11,13 +11,13 @@ use memlace_query::Search;
 
 use crate::Result;
 use crate::speed::table::{self, Bar, Figure, grouped};
-use crate::speed::timing::{Queries, Times, find, milliseconds};
+use crate::speed::timing::{Times, find, milliseconds};
 use crate::speed::{Bench, NAMESPACE, set_name, stores};
 
 /// The rate is measured on this much of the start of a set's file.
 const SAMPLE_BYTES: usize = 100_000;
-/// Between searches, so that they are spread over all the stages of an import.
-const PAUSE: Duration = Duration::from_millis(50);
+/// Between searches, so that they are spread over all the stages of an import, its commits included.
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// The store as `--precision int8` uses it, if there is such a setting.
 fn with_int8_extraction(_store: &Store) -> Option<Store> {
@@ -85,11 +85,12 @@ pub fn search_meanwhile(bench: &Bench) -> Result<()> {
     let store = stores::open(folder.path())?;
     let [before, meanwhile] = bench.queries();
     before.warm_up.iter().try_for_each(|query| find(&store, NAMESPACE, &Search::new(query)))?;
-    let quiet = paced(&store, before, || true)?;
+    let fewer = &before.measured[..before.measured.len().div_ceil(3)];
+    let quiet = paced(&store, fewer, || true)?;
     let stop = AtomicBool::new(false);
     let ours = std::thread::scope(|scope| -> Result<Times> {
         let importer = scope.spawn(|| import(&store, &jsonl, &stop).map_err(|error| error.to_string()));
-        let times = paced(&store, meanwhile, || !importer.is_finished());
+        let times = paced(&store, meanwhile.measured, || !importer.is_finished());
         stop.store(true, Ordering::Relaxed);
         importer.join().map_err(|_| "the import panicked")??;
         times
@@ -99,8 +100,8 @@ pub fn search_meanwhile(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn paced(store: &Store, queries: Queries, goes_on: impl Fn() -> bool) -> Result<Times> {
-    let due = queries.measured.iter().inspect(|_| std::thread::sleep(PAUSE)).take_while(|_| goes_on());
+fn paced(store: &Store, queries: &[String], goes_on: impl Fn() -> bool) -> Result<Times> {
+    let due = queries.iter().inspect(|_| std::thread::sleep(PAUSE)).take_while(|_| goes_on());
     due.map(|query| milliseconds(|| find(store, NAMESPACE, &Search::new(query)))).collect()
 }
 
