@@ -46,7 +46,7 @@ pub use memlace_engine::{
     ExtractedRelation, Extraction, FactChange, Forget, Health, Intelligence, Memory, NamespaceSummary,
     NewMemory, Priority, Redacted, Result, Setting, Source, Stats, Utterance, Version, Weights,
 };
-pub use memlace_extract::Status;
+pub use memlace_extract::{Precision, Status};
 pub use memlace_query::{
     Connections, Context, ContextRequest, DuplicateGroup, Entity, Event, Explanation, Fact, FactsRequest,
     GraphRequest, Hit, KnowledgeGraph, Link, Reranker, Search, Sparql, SparqlAnswer,

@@ -29,7 +29,7 @@ pub use extraction::{ExtractedEntity, ExtractedRelation, Extraction, Utterance};
 pub use memory::{Edit, Memory, NewMemory, Priority, Source, Version};
 pub use space::Space;
 pub use store::{
-    Added, CacheStats, Embedder, EmbedderInfo, Embedding, Forget, Health, NamespaceSummary, OpenStore,
+    Added, CacheStats, Embedder, EmbedderInfo, Embedding, Forget, Health, Mode, NamespaceSummary, OpenStore,
     Redacted, Reextracted, Reindexed, Scope, Similarity, Stats, Store, Token, check_namespace,
 };
 pub use views::rdf;

@@ -315,9 +315,9 @@ fn steps(space: &Space, trail: &Trail) -> Vec<String> {
 /// A turn often makes sense only after the one before it.
 fn reranker_text(space: &Space, passage: PassageId) -> String {
     let slot = space.slot_of_passage(passage);
-    let [before, _] = space.turns_around(slot, 1);
+    let [mut before, _] = space.turns().around(slot);
     let own = space.entry(slot).text_with_headings(passage);
-    let Some(turn) = before.first().map(|&turn| space.entry(turn).memory.content.as_str()) else {
+    let Some(turn) = before.next().map(|turn| space.entry(turn).memory.content.as_str()) else {
         return own;
     };
     let tail = &turn[turn.ceil_char_boundary(turn.len().saturating_sub(RERANKER_CONTEXT))..];

@@ -19,10 +19,10 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use memlace_engine::{OpenStore, Store};
+use memlace_engine::{Mode, OpenStore, Store};
 use memlace_extract::Downloads;
 
-use crate::{ExportFormat, Intelligence, Reranker, Result};
+use crate::{ExportFormat, Intelligence, Precision, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Clone)]
@@ -59,7 +59,16 @@ impl Memlace {
 
     /// The same store, with or without models whatever its setting says.
     pub fn with_intelligence(self, intelligence: Intelligence) -> Self {
-        Self { store: self.store.with_intelligence(Some(intelligence)), ..self }
+        self.in_mode(Mode { intelligence: Some(intelligence), precision: None })
+    }
+
+    /// The same store, finding names in this arithmetic. `Int8` speeds up large imports.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        self.in_mode(Mode { intelligence: None, precision: Some(precision) })
+    }
+
+    pub(crate) fn in_mode(&self, mode: Mode) -> Self {
+        Self { store: self.store.in_mode(mode), open: self.open.clone() }
     }
 
     /// A namespace, by any non-empty name. It exists once it has a memory.

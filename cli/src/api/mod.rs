@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use self::definition::Access;
-use crate::{Error, ErrorKind, ExportFormat, Intelligence, Reranker, Result};
+use crate::{Error, ErrorKind, ExportFormat, Intelligence, Precision, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Debug, Clone)]
@@ -50,6 +50,11 @@ impl Memlace {
     /// The same store, with or without models whatever its setting says.
     pub fn with_intelligence(self, intelligence: Intelligence) -> Self {
         Self(self.0.with_intelligence(intelligence))
+    }
+
+    /// The same store, finding names in this arithmetic. `Int8` speeds up large imports.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self(self.0.with_precision(precision))
     }
 
     /// A namespace, by any non-empty name. It exists once it has a memory.

@@ -130,7 +130,7 @@ impl Session {
                 let options = http::Options {
                     listen,
                     tools,
-                    intelligence: self.client.intelligence,
+                    mode: self.client.mode,
                     embedding: self.embedding.take(),
                     namespace: self.namespace.clone(),
                     is_pinned: self.is_namespace_forced,

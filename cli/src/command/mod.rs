@@ -81,7 +81,7 @@ fn run(Arguments { path, namespace, json, models, command }: Arguments) -> Resul
                 embedding: models.embedding()?,
                 out,
             };
-            session.client.intelligence = models.intelligence();
+            session.client.mode = models.mode();
             // These have their own use for an embedder, or none.
             let is_exempt = matches!(
                 command,

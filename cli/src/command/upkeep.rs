@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use memlace_engine::{Reextracted, Reindexed, Store};
+use memlace_engine::{Mode, Reextracted, Reindexed, Store};
 
 use super::terminal::{PLAIN, progress};
 use super::{Session, render};
 use crate::api::operations::Operation;
 use crate::api::store_operations::StoreOperation;
 use crate::owner::protocol::Call;
-use crate::{Embedding, Error, ErrorKind, Health, Intelligence, Result, Stats};
+use crate::{Embedding, Error, ErrorKind, Health, Intelligence, Precision, Result, Stats};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Global options")]
@@ -28,6 +28,9 @@ pub(super) struct ModelFlags {
     /// full, or basic to use no model at all [default: the store's setting]
     #[arg(long, global = true, value_name = "LEVEL", env = "MEMLACE_INTELLIGENCE", hide_env = true)]
     intelligence: Option<Intelligence>,
+    /// The arithmetic in which names are found; int8 speeds up large imports [default: f32]
+    #[arg(long, global = true, value_parser = ["f32", "int8"], env = "MEMLACE_PRECISION", hide_env = true)]
+    precision: Option<String>,
 }
 
 impl ModelFlags {
@@ -38,8 +41,11 @@ impl ModelFlags {
             .is_some_and(|model| model.strip_prefix("hash-").is_some_and(|size| size.parse::<u32>().is_ok()))
     }
 
-    pub fn intelligence(&self) -> Option<Intelligence> {
-        if self.is_hashing() { Some(Intelligence::Basic) } else { self.intelligence }
+    pub fn mode(&self) -> Mode {
+        let intelligence = if self.is_hashing() { Some(Intelligence::Basic) } else { self.intelligence };
+        let precision =
+            self.precision.as_ref().map(|name| if name == "int8" { Precision::Int8 } else { Precision::F32 });
+        Mode { intelligence, precision }
     }
 
     pub fn embedding(&self) -> Result<Option<Embedding>> {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use memlace_engine::import::Line;
-use memlace_engine::{Limits, Scope};
+use memlace_engine::{Limits, Mode, Scope};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
@@ -155,7 +155,7 @@ impl Caller {
                 namespace: self.namespace.clone(),
                 call,
                 client: Some(self.name.clone()),
-                intelligence: None,
+                mode: Mode::default(),
             },
             out,
             &self.departure,

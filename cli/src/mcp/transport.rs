@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use memlace_engine::{CacheStats, Limits, Scope};
+use memlace_engine::{CacheStats, Limits, Mode, Scope};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -18,13 +18,13 @@ use crate::api::operations::Operation;
 use crate::door::{Backend, Caller};
 use crate::owner::client::Client;
 use crate::owner::protocol::Request;
-use crate::{Error, Intelligence, Result};
+use crate::{Error, Result};
 
 /// Agents sit idle for hours, and not all of them open a new session when theirs has gone.
 const IDLE_SESSION: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The store in this folder, through whichever process owns it at the time.
-struct Owned(PathBuf, Option<Intelligence>);
+struct Owned(PathBuf, Mode);
 
 impl Backend for Owned {
     fn answer(
@@ -34,7 +34,7 @@ impl Backend for Owned {
         departure: &CancellationToken,
     ) -> Result<Box<RawValue>> {
         let mut client = Client::new(&self.0)?;
-        (client.departure, client.intelligence) = (departure.clone(), self.1);
+        (client.departure, client.mode) = (departure.clone(), self.1);
         client.ask(request, out)
     }
 
@@ -47,7 +47,7 @@ impl Backend for Owned {
 pub(crate) fn over_stdio(client: &Client, namespace: &str, is_pinned: bool, toolset: Toolset) -> Result<()> {
     let scope = if is_pinned { Scope::FULL.pinned_to(namespace) } else { Scope::FULL };
     let mut caller =
-        Caller::new(Arc::new(Owned(client.store().to_owned(), client.intelligence)), scope, namespace, "mcp");
+        Caller::new(Arc::new(Owned(client.store().to_owned(), client.mode)), scope, namespace, "mcp");
     caller.is_local = true;
     let server = Server::new(toolset, Some(caller.clone()));
     let runtime =

@@ -14,13 +14,13 @@ const EXPORT_BUFFER: usize = 64 << 10;
 /// An export's bytes go to `out`.
 pub(super) fn answer(
     memlace: &Memlace,
-    Request { namespace, call, client, intelligence }: Request,
+    Request { namespace, call, client, mode }: Request,
     out: &mut dyn Write,
 ) -> Result<Box<RawValue>> {
     fn json(reply: impl Serialize) -> Result<Box<RawValue>> {
         to_raw_value(&reply).map_err(Error::output)
     }
-    let memlace = &intelligence.into_iter().fold(memlace.clone(), Memlace::with_intelligence);
+    let memlace = &memlace.in_mode(mode);
     let store = &memlace.store;
     if !matches!(call, Call::Stop) {
         store.restore_deleted_views();

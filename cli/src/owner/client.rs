@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use memlace_engine::{Limits, Store};
+use memlace_engine::{Limits, Mode, Store};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
 use super::address::{Address, file_error};
 use super::protocol::{Build, Call, Greeting, Reply, Request, receive, send};
-use crate::{Error, ErrorKind, Intelligence, Result};
+use crate::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long an owner may take to come up, or to finish its work and close.
@@ -43,8 +43,7 @@ impl Connection {
 pub(crate) struct Client {
     address: Address,
     connection: Option<Connection>,
-    /// In place of the store's setting.
-    pub intelligence: Option<Intelligence>,
+    pub mode: Mode,
     /// Once this is cancelled, a long query is given up.
     pub departure: CancellationToken,
 }
@@ -79,7 +78,7 @@ impl Client {
         Ok(Self {
             address: Address::of(store)?,
             connection: None,
-            intelligence: None,
+            mode: Mode::default(),
             departure: CancellationToken::new(),
         })
     }
@@ -105,7 +104,7 @@ impl Client {
     /// What the owner lacks comes from here: a model is downloaded where there is a terminal to show
     /// progress on, and an API key is read from this process's environment.
     pub fn ask(&mut self, mut request: Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
-        request.intelligence = self.intelligence;
+        request.mode = self.mode;
         let mut supplied = HashSet::new();
         loop {
             let error = match self.exchange(&request, out) {

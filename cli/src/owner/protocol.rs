@@ -4,15 +4,15 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use memlace_engine::Limits;
 use memlace_engine::import::Line;
+use memlace_engine::{Limits, Mode};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::api::Access;
 use crate::api::operations::Operation;
 use crate::api::store_operations::StoreOperation;
-use crate::{Error, ExportFormat, ImportOptions, Intelligence};
+use crate::{Error, ExportFormat, ImportOptions};
 
 /// Orders builds: by version, then by when the owner's binary was made.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,15 +46,14 @@ pub(crate) struct Request {
     /// What imported rows are marked with, unless they say who wrote them.
     #[serde(default)]
     pub client: Option<String>,
-    /// In place of the store's setting.
     #[serde(default)]
-    pub intelligence: Option<Intelligence>,
+    pub mode: Mode,
 }
 
 impl Request {
     /// A request of the command's own.
     pub fn new(namespace: &str, call: Call) -> Self {
-        Self { namespace: namespace.to_owned(), call, client: Some("cli".to_owned()), intelligence: None }
+        Self { namespace: namespace.to_owned(), call, client: Some("cli".to_owned()), mode: Mode::default() }
     }
 }
 

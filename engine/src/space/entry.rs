@@ -26,6 +26,8 @@ pub struct Entry {
     pub passages: Range<PassageId>,
     /// Its speaker's entity.
     pub speaker: Option<Node>,
+    /// The first and the last of the memory's `said_at`, which is one more step away.
+    said: [Time; 2],
     pub(crate) key: Key,
     pub(crate) revision: Sequence,
     pub(crate) analysis: Analysis,
@@ -41,12 +43,12 @@ impl Entry {
 
     /// When it was first said.
     pub fn first_said(&self) -> Time {
-        self.memory.said_at.first().copied().unwrap_or(self.memory.created_at)
+        self.said[0]
     }
 
     /// When it was last said.
     pub fn last_said(&self) -> Time {
-        self.memory.said_at.last().copied().unwrap_or(self.memory.created_at)
+        self.said[1]
     }
 
     /// Orders memories by when they were said, then by arrival.
@@ -59,7 +61,7 @@ impl Entry {
         &self.links.nodes
     }
 
-    /// The edges that it speaks of.
+    /// The facts that it speaks of.
     pub fn edges(&self) -> &[EdgeId] {
         &self.links.edges
     }
@@ -88,7 +90,13 @@ pub struct Passage {
     /// The entities in it and in its headings, in order of appearance.
     pub entities: Vec<Node>,
     /// The spans of time that it names.
-    pub dates: Vec<Range<Time>>,
+    pub dates: Box<[Range<Time>]>,
+    /// The bytes of its text.
+    pub length: u32,
+    /// Its text holds a question mark.
+    pub asks: bool,
+    /// Its text ends with one.
+    pub is_question: bool,
 }
 
 impl Space {
@@ -108,14 +116,13 @@ impl Space {
             let dates = periods.map(|period| midnight(period.start)..midnight(period.end)).collect();
             self.keywords
                 .insert(self.passages.len() as PassageId, terms(&chunk.with_headings(&memory.content)));
-            self.passages.push(Passage { entities: Vec::new(), dates });
+            let text = memory.content.get(chunk.bytes.clone()).unwrap_or_default();
+            let (length, asks, is_question) = (text.len() as u32, text.contains('?'), text.ends_with('?'));
+            self.passages.push(Passage { entities: Vec::new(), dates, length, asks, is_question });
             self.slots.push(slot);
         }
         if let Some(held) = &mut self.vectors {
             held.append(vectors);
-        }
-        if let Some(session) = &memory.session {
-            self.sessions.entry(session.clone()).or_default().insert((memory.created_at, key));
         }
         for replaced in &memory.supersedes {
             self.superseders.entry(replaced.clone()).or_default().insert(slot);
@@ -127,8 +134,11 @@ impl Space {
         self.by_key.insert(key, slot);
         self.by_id.insert(memory.id.clone(), slot);
         let passages = first..self.passages.len() as PassageId;
+        self.turns.insert(passages.clone(), memory.session.as_ref(), (memory.created_at, key));
         let accesses = work.accesses.remove(&key).unwrap_or_default();
         let entry = Entry {
+            said: [memory.said_at.first(), memory.said_at.last()]
+                .map(|said| said.copied().unwrap_or(memory.created_at)),
             memory,
             passages,
             speaker: None,
@@ -158,9 +168,7 @@ impl Space {
         let Entry { memory, accesses, .. } = entry;
         self.by_key.remove(&key);
         self.by_id.remove(&memory.id);
-        if let Some(turns) = memory.session.and_then(|session| self.sessions.get_mut(&session)) {
-            turns.remove(&(memory.created_at, key));
-        }
+        self.turns.remove(slot, (memory.created_at, key));
         for replaced in &memory.supersedes {
             self.superseders.entry(replaced.clone()).or_default().remove(&slot);
             work.origins.extend(self.slot_of(replaced).map(Origin::Memory));

@@ -185,11 +185,14 @@ impl Graph {
     }
 
     /// A node's facts, past or present, each with its far end.
-    pub fn facts_of(&self, node: Node) -> impl Iterator<Item = (EdgeId, Node)> {
-        self.facts_by_node.get(&node).into_iter().flatten().map(move |&edge| match self.ends(edge) {
-            (subject, object) if subject == node => (edge, object),
-            (subject, _) => (edge, subject),
-        })
+    pub fn facts_of(&self, node: Node) -> impl DoubleEndedIterator<Item = (EdgeId, Node)> {
+        self.facts_by_node.get(&node).into_iter().flatten().map(move |&edge| (edge, self.far_end(edge, node)))
+    }
+
+    /// The end of an edge that is not `near`.
+    pub fn far_end(&self, edge: EdgeId, near: Node) -> Node {
+        let (subject, object) = self.ends(edge);
+        if subject == near { object } else { subject }
     }
 
     pub(crate) fn node(&self, id: EntityId) -> Option<Node> {
@@ -206,7 +209,12 @@ impl Graph {
         (self.inner[subject].id, self.inner[edge].predicate.clone(), self.inner[object].id)
     }
 
-    pub(super) fn with_predicate(&self, node: Node, predicate: &'static str) -> impl Iterator<Item = EdgeId> {
+    /// A node's facts with one predicate of the vocabulary.
+    pub fn with_predicate(
+        &self,
+        node: Node,
+        predicate: &'static str,
+    ) -> impl DoubleEndedIterator<Item = EdgeId> {
         self.by_predicate.get(&(node, predicate)).into_iter().flatten().copied()
     }
 

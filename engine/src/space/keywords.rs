@@ -1,6 +1,7 @@
 //! A namespace's inverted index. Its statistics are its own, so no other namespace moves a score.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::PassageId;
 
@@ -8,7 +9,10 @@ use super::PassageId;
 #[derive(Debug, Default)]
 pub struct Keywords {
     postings: HashMap<String, Vec<(PassageId, u32)>>,
-    lengths: Vec<u32>,
+    /// Every passage's terms in order, as their [`Keywords::mark`]s, end to end.
+    marks: Vec<u32>,
+    /// Where each passage's marks end.
+    ends: Vec<u32>,
     passages: usize,
     total_length: usize,
 }
@@ -16,7 +20,8 @@ pub struct Keywords {
 impl Keywords {
     /// Passages arrive in the order of their ids, which keeps each list sorted.
     pub(super) fn insert(&mut self, passage: PassageId, terms: Vec<String>) {
-        self.lengths.push(terms.len() as u32);
+        self.marks.extend(terms.iter().map(|term| Self::mark(term)));
+        self.ends.push(self.marks.len() as u32);
         self.passages += 1;
         self.total_length += terms.len();
         for term in terms {
@@ -65,8 +70,21 @@ impl Keywords {
         self.passages
     }
 
+    /// A number that stands for a term. Two terms sharing one is too rare to matter to a ranking.
+    pub fn mark(term: &str) -> u32 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(term) as u32
+    }
+
+    /// The marks of a passage's terms, in order.
+    #[inline]
+    pub fn sequence(&self, passage: PassageId) -> &[u32] {
+        let start = passage.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.marks[start as usize..self.ends[passage as usize] as usize]
+    }
+
     /// A passage's length in terms, as a multiple of the mean.
+    #[inline]
     pub fn relative_length(&self, passage: PassageId) -> f32 {
-        self.lengths[passage as usize] as f32 * self.passages as f32 / self.total_length.max(1) as f32
+        self.sequence(passage).len() as f32 * (self.passages as f32 / self.total_length.max(1) as f32)
     }
 }

@@ -18,7 +18,9 @@ use crate::ledger::Key;
 #[derive(Debug, Default)]
 pub(super) struct Links {
     pub nodes: Vec<Node>,
+    /// Its facts.
     pub edges: Vec<EdgeId>,
+    weak_edges: Vec<EdgeId>,
     forms: Vec<(Node, String)>,
 }
 
@@ -96,7 +98,7 @@ impl Space {
                 Origin::Retraction => continue,
             };
             work.nodes.extend(links.forms.iter().map(|(node, _)| *node));
-            work.edges.extend(links.edges.iter().filter(|&&edge| !self.graph.edge(edge).is_weak()));
+            work.edges.extend(&links.edges);
             if let Some(kept) = self.links_mut(origin) {
                 *kept = links;
             }
@@ -134,11 +136,12 @@ impl Space {
     pub(super) fn unlink(&mut self, origin: Origin, work: &mut Work) {
         let links = self.links_mut(origin).map(std::mem::take).unwrap_or_default();
         for &edge in &links.edges {
-            let edge = self.graph.edge_mut(edge);
-            edge.statements.retain(|statement| statement.origin != origin);
-            edge.mentions.retain(|&slot| Origin::Memory(slot) != origin);
+            self.graph.edge_mut(edge).statements.retain(|statement| statement.origin != origin);
         }
-        work.edges.extend(links.edges);
+        for &edge in &links.weak_edges {
+            self.graph.edge_mut(edge).mentions.retain(|&slot| Origin::Memory(slot) != origin);
+        }
+        work.edges.extend(links.edges.into_iter().chain(links.weak_edges));
         let passages = origin.slot().map(|slot| self.entry(slot).passages.clone()).unwrap_or_default();
         for passage in passages {
             for node in std::mem::take(&mut self.passages[passage as usize].entities) {
@@ -218,7 +221,7 @@ impl Space {
         for (a, b) in weak_pairs(self.entry(slot), &nodes, &sightings) {
             let edge = self.graph.ensure_edge(a, MENTIONED_WITH, b);
             self.graph.edge_mut(edge).mentions.push(slot);
-            links.edges.push(edge);
+            links.weak_edges.push(edge);
         }
         links.edges.sort();
         links.edges.dedup();

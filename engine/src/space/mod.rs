@@ -15,6 +15,7 @@ mod reading;
 mod rules;
 mod timeline;
 mod titles;
+mod turns;
 mod vectors;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -34,6 +35,7 @@ use self::phrases::Phrases;
 use self::rules::Rules;
 pub use self::timeline::Period;
 pub use self::titles::TitleInText;
+pub use self::turns::Turns;
 pub(crate) use self::vectors::{Codes, Vectors};
 use crate::Config;
 use crate::correction::{Claim, Correction, Named};
@@ -101,7 +103,7 @@ pub struct Space {
     titles: Phrases<PassageId>,
     /// Every time that a memory was said.
     by_time: BTreeSet<(Time, Slot)>,
-    sessions: HashMap<String, BTreeSet<(Time, Key)>>,
+    turns: Turns,
     /// For a memory's id, the memories that say they replace it.
     superseders: HashMap<String, BTreeSet<Slot>>,
     names: Names,
@@ -144,7 +146,7 @@ impl Space {
             dimension,
             keywords: Keywords::default(),
             titles: Phrases::default(),
-            sessions: HashMap::new(),
+            turns: Turns::default(),
             superseders: HashMap::new(),
             names: Names::new(
                 namespace,
@@ -266,6 +268,7 @@ impl Space {
     }
 
     /// The memory in a slot that this space gave out.
+    #[inline]
     pub fn entry(&self, slot: Slot) -> &Entry {
         self.entries[slot as usize].as_ref().expect("no link outlives its entry")
     }
@@ -281,10 +284,12 @@ impl Space {
     }
 
     /// The slot of the memory that a live passage is part of.
+    #[inline]
     pub fn slot_of_passage(&self, passage: PassageId) -> Slot {
         self.slots[passage as usize]
     }
 
+    #[inline]
     pub(crate) fn live_slot(&self, passage: PassageId) -> Option<Slot> {
         Some(self.slot_of_passage(passage)).filter(|slot| *slot != GONE)
     }
@@ -306,25 +311,16 @@ impl Space {
         &self.graph
     }
 
-    /// Up to `reach` memories before and after one in its session, the nearest first.
-    pub fn turns_around(&self, slot: Slot, reach: usize) -> [Vec<Slot>; 2] {
-        let entry = self.entry(slot);
-        let Some(turns) = entry.memory.session.as_ref().and_then(|session| self.sessions.get(session)) else {
-            return Default::default();
-        };
-        let place = (entry.memory.created_at, entry.key);
-        let slot_of = |(_, key): &(Time, Key)| self.slot_of_key(*key);
-        [
-            turns.range(..place).rev().take(reach).filter_map(slot_of).collect(),
-            turns.range(place..).skip(1).take(reach).filter_map(slot_of).collect(),
-        ]
+    /// The order of the sessions' turns.
+    pub fn turns(&self) -> &Turns {
+        &self.turns
     }
 
     /// The memory that explicitly replaced this one, unless this one was said again later.
     pub fn superseder(&self, slot: Slot) -> Option<Slot> {
         let replaced = &self.entry(slot).memory;
-        let repeated = replaced.said_at.get(1..).and_then(<[Time]>::last);
         let candidates = self.superseders.get(&replaced.id)?.iter().copied().filter(|&other| other != slot);
+        let repeated = replaced.said_at.get(1..).and_then(<[Time]>::last);
         let standing =
             candidates.filter(|&other| repeated.is_none_or(|again| *again <= self.entry(other).last_said()));
         standing.min_by_key(|&other| (self.entry(other).last_said(), self.entry(other).key))

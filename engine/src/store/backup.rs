@@ -97,13 +97,15 @@ impl Store {
                     format!("{} cannot be restored, and the store is as it was: {cause}", source.display()),
                 )
             };
-            let damaged = |finding: &dyn Display| unusable(format!("it is damaged ({finding}); use another backup"));
+            let damaged =
+                |finding: &dyn Display| unusable(format!("it is damaged ({finding}); use another backup"));
             SqliteLedger::copy(&source, copy).map_err(|error| damaged(&error))?;
             let ledger = SqliteLedger::open(copy).map_err(|error| match error.kind() {
                 ErrorKind::Incompatible => unusable(error.to_string()),
                 _ => damaged(&"it does not open"),
             })?;
-            if let Some(finding) = ledger.damage().map_err(|_| damaged(&"it cannot be read through"))?.first() {
+            if let Some(finding) = ledger.damage().map_err(|_| damaged(&"it cannot be read through"))?.first()
+            {
                 return Err(damaged(finding));
             }
             let mut writer = ledger.write()?;

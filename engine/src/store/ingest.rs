@@ -1,6 +1,6 @@
 //! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
 
-use memlace_extract::{Document, ExtractorSettings, PATTERNS, Precision, Purpose};
+use memlace_extract::{Document, ExtractorSettings, PATTERNS, Purpose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -174,7 +174,7 @@ impl Store {
         ExtractorSettings {
             ner: if self.is_basic() { PATTERNS } else { &config.ner }.to_owned(),
             names: config.names.clone(),
-            precision: Precision::F32,
+            precision: self.mode.precision.unwrap_or_default(),
         }
     }
 

@@ -28,9 +28,10 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use lru::LruCache;
-use memlace_extract::{Downloads, Models};
+use memlace_extract::{Downloads, Models, Precision};
 use oxigraph::store::Transaction;
 use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
 
 pub use self::cache::CacheStats;
 pub(crate) use self::corrections::claim;
@@ -63,8 +64,16 @@ const LOCK: &str = "owner.lock";
 #[derive(Clone)]
 pub struct Store {
     shared: Arc<Shared>,
-    /// In place of the store's own setting.
-    intelligence: Option<Intelligence>,
+    mode: Mode,
+}
+
+/// How one caller wants the models used. What is `None` is left to the store.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Mode {
+    /// Whether at all.
+    pub intelligence: Option<Intelligence>,
+    /// In which arithmetic names are found.
+    pub precision: Option<Precision>,
 }
 
 /// What all the callers of one store share.
@@ -208,17 +217,21 @@ impl Store {
             backlog: Backlog::default(),
             _lock: lock,
         };
-        Ok(Self { shared: Arc::new(shared), intelligence: None })
+        Ok(Self { shared: Arc::new(shared), mode: Mode::default() })
     }
 
-    /// The same store, with or without models whatever its setting says.
-    pub fn with_intelligence(&self, intelligence: Option<Intelligence>) -> Self {
-        Self { shared: self.shared.clone(), intelligence: intelligence.or(self.intelligence) }
+    /// The same store, for a caller that wants the models used in its own way.
+    pub fn in_mode(&self, Mode { intelligence, precision }: Mode) -> Self {
+        let mode = Mode {
+            intelligence: intelligence.or(self.mode.intelligence),
+            precision: precision.or(self.mode.precision),
+        };
+        Self { shared: self.shared.clone(), mode }
     }
 
     /// Whether this caller uses no model.
     pub fn is_basic(&self) -> bool {
-        self.intelligence.unwrap_or(self.config().intelligence) == Intelligence::Basic
+        self.mode.intelligence.unwrap_or(self.config().intelligence) == Intelligence::Basic
     }
 
     /// The models.

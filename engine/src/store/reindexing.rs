@@ -4,8 +4,8 @@
 use memlace_extract::Purpose;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
 use super::embedding::{Embedding, Fitting};
+use super::{Mode, Store};
 use crate::failpoint::failpoint;
 use crate::ledger::{Key, Row, Vectors, Writer};
 use crate::{Error, ErrorKind, Intelligence, Result};
@@ -98,7 +98,7 @@ impl Store {
         let texts = rows
             .iter()
             .flat_map(|row| row.analysis.chunks.iter().map(|chunk| chunk.with_headings(&row.memory.content)));
-        let with_models = self.with_intelligence(Some(Intelligence::Full));
+        let with_models = self.in_mode(Mode { intelligence: Some(Intelligence::Full), precision: None });
         let mut vectors = with_models.embed(fitting, Purpose::Document, texts.collect())?.into_iter();
         let mut writer = self.staging(fitting)?;
         for row in &rows {

@@ -11,7 +11,7 @@ use crate::{Result, Space};
 /// With a filter that leaves this few passages, fetching each is quicker than searching.
 const FEW: usize = 2000;
 /// The sketches pick this many passages, and one more in so many, to be compared properly.
-const SHORTLIST: usize = 1500;
+const SHORTLIST: usize = 1000;
 const SHORTLIST_SHARE: usize = 200;
 /// Distances that are looked at to guess which one a shortlist reaches to.
 const SAMPLE: usize = 4096;
@@ -64,6 +64,19 @@ impl Store {
 fn stored(reader: &dyn Reader, space: &Space, slot: Slot) -> Result<Codes> {
     let values = reader.vectors(space.entry(slot).key)?.map(|vectors| vectors.values).unwrap_or_default();
     Ok(Codes::of(&values, space.dimension()))
+}
+
+/// The passages that are no farther than `reach`. Few are, so they are looked for 32 at a time.
+fn within(distances: &[u16], reach: u16) -> Vec<PassageId> {
+    let mut found = Vec::new();
+    for (start, run) in (0..).step_by(32).zip(distances.chunks(32)) {
+        if run.iter().fold(false, |any, distance| any | (*distance <= reach)) {
+            found.extend(
+                (start..).zip(run).filter(|(_, distance)| **distance <= reach).map(|(passage, _)| passage),
+            );
+        }
+    }
+    found
 }
 
 impl Similarity<'_> {
@@ -121,8 +134,8 @@ impl Similarity<'_> {
         let mut place = enough / step;
         loop {
             let reach = if place < sample.len() { *sample.select_nth_unstable(place).1 } else { u16::MAX };
-            let near = (0..).zip(distances).filter(|(_, distance)| **distance <= reach);
-            let found: Vec<_> = near.map(|(passage, _)| passage).filter(is_wanted).collect();
+            let mut found = within(distances, reach);
+            found.retain(is_wanted);
             if found.len() >= enough / 2 || reach == u16::MAX {
                 return Some(found);
             }

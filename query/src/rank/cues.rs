@@ -56,6 +56,11 @@ impl Cues {
         Self { predicates: asked.map(|(predicate, _)| *predicate).collect(), terms }
     }
 
+    /// The predicates of the vocabulary that the question asks for.
+    pub fn predicates(&self) -> impl Iterator<Item = &'static str> {
+        self.predicates.iter().copied()
+    }
+
     /// Whether the question asks for a predicate of the vocabulary, or uses a sentence's own verb.
     pub fn ask_for(&self, predicate: &str) -> bool {
         match STEMS.iter().any(|(known, _)| *known == predicate) {

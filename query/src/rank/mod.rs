@@ -84,7 +84,7 @@ pub(crate) fn gather(
     let neighbours = hits
         .iter()
         .take(LENDERS)
-        .flat_map(|&(passage, _)| context::around(space, filter, passage).into_iter().flatten());
+        .flat_map(|&(passage, _)| context::around(space, filter, passage).into_iter().flatten().flatten());
     let named = question
         .entities
         .iter()
@@ -96,8 +96,10 @@ pub(crate) fn gather(
         more.extend(text.closest(depth / 2, &|slot| timely.contains(slot) && filter.allows(slot))?);
     }
     candidates.extend(more.into_iter().map(|passage| (passage, Candidate::default())));
-    spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
-    spread::along_facts(space, question, &mut candidates);
+    let mut reached = spread::from_hits(space, question, filter, &text, &hits, &mut candidates);
+    spread::along_facts(space, question, &mut reached);
+    reached.retain(|(passage, ..)| filter.allows(space.slot_of_passage(*passage)));
+    spread::admit(reached, depth, &mut text, &mut candidates)?;
     replaced::add_replacements(space, question, &mut candidates);
     candidates.retain(|&passage, _| filter.allows(space.slot_of_passage(passage)));
 
@@ -123,6 +125,9 @@ pub(crate) fn gather(
 /// The share of the question's entities that a passage names, whether it is about one of them, and
 /// whether one of them said it.
 fn entity_signals(space: &Space, question: &Question, passage: PassageId) -> [f32; 3] {
+    if question.entities.is_empty() {
+        return [0.0; 3];
+    }
     let speaker = space.entry(space.slot_of_passage(passage)).speaker;
     let passage = &space.passages()[passage as usize];
     let named = |node: Option<Node>| question.entities.iter().find(|named| Some(named.node) == node);

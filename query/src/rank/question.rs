@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use memlace_engine::Space;
-use memlace_engine::space::{Node, PassageId, TitleInText};
+use memlace_engine::space::{Keywords, Node, PassageId, TitleInText};
 use memlace_engine::time::Time;
 use memlace_extract::dates::find_dates;
 use memlace_extract::text::{Word, terms, words};
@@ -63,8 +63,8 @@ pub(crate) struct Named {
 pub(crate) struct Question {
     /// Its distinct terms, each with its inverse document frequency.
     pub terms: Vec<(String, f32)>,
-    /// Its terms in order, repeats included.
-    pub sequence: Vec<String>,
+    /// The marks of its terms in order, repeats included.
+    pub sequence: Vec<u32>,
     pub entities: Vec<Named>,
     /// The passages whose titles it names, each near 1 for a rare title that no other passage has.
     pub titled: BTreeMap<PassageId, f32>,
@@ -147,7 +147,7 @@ impl Question {
         Self {
             terms: weighted.collect(),
             cues: Cues::new(sequence.iter().filter(|term| !name_terms.contains(term)).cloned().collect()),
-            sequence,
+            sequence: sequence.iter().map(|term| Keywords::mark(term)).collect(),
             entities,
             titled: titled.collect(),
             known_names: 1.0

@@ -60,7 +60,7 @@ pub(super) fn add_replacements(space: &Space, question: &Question, candidates: &
 pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candidates) {
     let mut passages: Vec<_> = candidates.keys().copied().collect();
     // Oldest first, so that a match is handed down a whole chain.
-    passages.sort_by_key(|&passage| space.entry(space.slot_of_passage(passage)).last_said());
+    passages.sort_by_cached_key(|&passage| space.entry(space.slot_of_passage(passage)).last_said());
     for passage in passages {
         let old = candidates[&passage].signals;
         let mut is_current = true;

@@ -2,10 +2,10 @@
 //!
 //! Unlike PageRank's sum over all walks, a best path can be shown, and a hub cannot add up to a hit.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use memlace_engine::Space;
 use memlace_engine::space::{EdgeId, Node, Origin, PassageId};
+use memlace_engine::{Result, Space};
 use memlace_extract::text::terms;
 
 use super::question::{rarity, title_weight};
@@ -23,6 +23,7 @@ const HUB: usize = 400;
 const FAINTEST: f32 = 0.03;
 /// The bytes before a name that say what it is to the hit: "directed by".
 const LEAD_IN: usize = 40;
+const HUB_FACTS: usize = 100;
 const FACT_HOPS: usize = 3;
 /// The entities that each hop along facts goes on from.
 const FACT_BEAM: usize = 12;
@@ -43,9 +44,36 @@ pub(crate) struct Trail {
     pub edges: Vec<EdgeId>,
 }
 
-fn reach(candidates: &mut Candidates, passage: PassageId, signal: Signal, trail: Trail) {
+/// Every way by which the graph led to a passage.
+pub(super) type Reached = Vec<(PassageId, Signal, Trail)>;
+
+fn reach(reached: &mut Reached, passage: PassageId, signal: Signal, trail: Trail) {
     if trail.strength >= FAINTEST {
-        let candidate = candidates.entry(passage).or_default();
+        reached.push((passage, signal, trail));
+    }
+}
+
+/// Gives the candidates their paths, and adds up to `room` more of those that were reached. Measuring
+/// a candidate is the costly part of a search, and a faint path to a poor match never wins.
+pub(super) fn admit(
+    reached: Reached,
+    room: usize,
+    text: &mut TextScores,
+    candidates: &mut Candidates,
+) -> Result<()> {
+    let mut newcomers = Vec::new();
+    for (passage, _, trail) in reached.iter().filter(|(passage, ..)| !candidates.contains_key(passage)) {
+        newcomers.push((trail.strength + text.direct(*passage)?, *passage));
+    }
+    newcomers.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    let full = candidates.len() + room;
+    for (_, passage) in newcomers {
+        if candidates.len() < full {
+            candidates.entry(passage).or_default();
+        }
+    }
+    for (passage, signal, trail) in reached {
+        let Some(candidate) = candidates.get_mut(&passage) else { continue };
         candidate.signals.raise(signal, trail.strength.min(1.0));
         // A path of facts that the question asks for says more than a shared name.
         let merit = |trail: &Trail| (trail.hit.is_none() && trail.strength > 2.0 * UNASKED, trail.strength);
@@ -53,6 +81,7 @@ fn reach(candidates: &mut Candidates, passage: PassageId, signal: Signal, trail:
             candidate.trail = Some(trail);
         }
     }
+    Ok(())
 }
 
 /// From the best hits, through the entities and titles that they name, to other passages.
@@ -63,7 +92,8 @@ pub(super) fn from_hits(
     text: &TextScores,
     hits: &[(PassageId, f32)],
     candidates: &mut Candidates,
-) {
+) -> Reached {
+    let mut reached = Vec::new();
     for &(hit, score) in hits.iter().take(SEEDS) {
         let activation =
             (score / hits[0].1.max(f32::EPSILON)).powi(SEED_FALLOFF).max(question.title_weight(hit).powi(2));
@@ -89,7 +119,7 @@ pub(super) fn from_hits(
             }
             for (signal, strength) in strengths {
                 reach(
-                    candidates,
+                    &mut reached,
                     lead.to,
                     signal,
                     Trail { strength, hit: Some(hit), start: lead.through, edges: Vec::new() },
@@ -97,6 +127,7 @@ pub(super) fn from_hits(
             }
         }
     }
+    reached
 }
 
 /// One way from a hit to another passage.
@@ -120,10 +151,7 @@ fn leads(space: &Space, question: &Question, hit: PassageId) -> Vec<Lead> {
         question.cues.echo(&terms(&text[text.ceil_char_boundary(start.saturating_sub(LEAD_IN))..start]))
     };
     let names = space.names_in(text);
-    let asked = entry
-        .edges()
-        .iter()
-        .filter(|&&edge| !graph.edge(edge).is_weak() && question.cues.ask_for(&graph.edge(edge).predicate));
+    let asked = entry.edges().iter().filter(|&&edge| question.cues.ask_for(&graph.edge(edge).predicate));
     let led_in = names
         .iter()
         .filter(|name| !name.is_part && is_led_in(name.bytes.start))
@@ -170,7 +198,7 @@ fn leads(space: &Space, question: &Question, hit: PassageId) -> Vec<Lead> {
 }
 
 /// From the question's entities along typed facts, to the passages that state those facts.
-pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut Candidates) {
+pub(super) fn along_facts(space: &Space, question: &Question, reached: &mut Reached) {
     let graph = space.graph();
     let start = |node| (node, Trail { strength: 1.0, hit: None, start: Some(node), edges: Vec::new() });
     let mut frontier: Vec<_> = question.entities.iter().map(|named| start(named.node)).collect();
@@ -179,8 +207,11 @@ pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut C
     for _ in 0..FACT_HOPS {
         let mut next = Vec::new();
         for (node, trail) in frontier {
-            let facts =
-                graph.facts_of(node).filter(|(edge, _)| !trail.edges.contains(edge)).map(|(edge, far)| {
+            let facts = followed(space, question, node)
+                .into_iter()
+                .filter(|edge| !trail.edges.contains(edge))
+                .map(|edge| {
+                    let far = graph.far_end(edge, node);
                     let predicate = graph.edge(edge).predicate.as_str();
                     (
                         edge,
@@ -200,7 +231,7 @@ pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut C
                 }
                 let trail = Trail { strength, edges: [trail.edges.as_slice(), &[edge]].concat(), ..trail };
                 for passage in stating(space, edge) {
-                    reach(candidates, passage, Signal::Fact, trail.clone());
+                    reach(reached, passage, Signal::Fact, trail.clone());
                 }
                 next.extend(
                     (!graph.entity(far).is_date() && !visited.contains(&far)).then_some((far, trail)),
@@ -214,6 +245,16 @@ pub(super) fn along_facts(space: &Space, question: &Question, candidates: &mut C
         visited.extend(next.iter().map(|(node, _)| *node));
         frontier = next;
     }
+}
+
+/// An entity's facts. Of a hub's, the latest, and the latest of each kind that the question asks for.
+fn followed(space: &Space, question: &Question, node: Node) -> BTreeSet<EdgeId> {
+    let graph = space.graph();
+    let asked = question
+        .cues
+        .predicates()
+        .flat_map(|predicate| graph.with_predicate(node, predicate).rev().take(HUB_FACTS));
+    graph.facts_of(node).rev().take(HUB_FACTS).map(|(edge, _)| edge).chain(asked).collect()
 }
 
 /// The passages behind a fact. Of one that is said again and again, the latest are enough.
@@ -234,6 +275,7 @@ fn stating(space: &Space, edge: EdgeId) -> impl Iterator<Item = PassageId> {
                 .filter(|node| [subject, object].contains(node))
                 .count()
         };
-        space.entry(slot).passages.clone().rev().max_by_key(named)
+        let mut passages = space.turns().passages(slot);
+        if passages.len() == 1 { passages.next() } else { passages.rev().max_by_key(named) }
     })
 }

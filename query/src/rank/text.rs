@@ -1,8 +1,7 @@
 //! How well a passage's own text matches the question, in meaning and in words.
 
-use memlace_engine::space::{PassageId, Slot};
+use memlace_engine::space::{Passage, PassageId, Slot};
 use memlace_engine::{Result, Similarity, Space};
-use memlace_extract::text::terms;
 
 use super::{EVIDENCE, Question, Signal, Signals};
 use crate::filter::Filter;
@@ -28,11 +27,28 @@ pub(super) struct TextScores<'a> {
     question: &'a Question,
     similarity: Similarity<'a>,
     closest: Vec<(PassageId, f32)>,
-    /// By passage: BM25, and the terms that it holds.
-    matches: Vec<(f32, TermSet)>,
-    /// The allowed passages that hold any term, the best first as far as `depth`.
-    matching: Vec<PassageId>,
-    depth: usize,
+    /// By passage, its place in `matches`. The first there stands for those that hold no term.
+    places: Vec<u32>,
+    matches: Vec<Match>,
+    /// The best of the allowed matches, in order.
+    matching: Vec<Match>,
+    /// The terms that any allowed passage holds.
+    anywhere: TermSet,
+}
+
+/// A passage's BM25, and the terms that it holds.
+#[derive(Debug, Clone, Copy, Default)]
+struct Match {
+    passage: PassageId,
+    score: f32,
+    held: TermSet,
+}
+
+/// Sorts and cuts, and returns the least score that is left.
+fn keep_best(matches: &mut Vec<Match>, count: usize) -> f32 {
+    matches.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.passage.cmp(&b.passage)));
+    matches.truncate(count);
+    matches.last().map_or(0.0, |last| last.score)
 }
 
 impl<'a> TextScores<'a> {
@@ -44,28 +60,34 @@ impl<'a> TextScores<'a> {
         depth: usize,
     ) -> Result<Self> {
         let closest = similarity.best(depth, &|slot| filter.allows(slot))?;
-        let mut matches = vec![(0.0_f32, 0); space.passages().len()];
-        let mut matching = Vec::new();
+        let (mut places, mut matches) = (vec![0; space.passages().len()], vec![Match::default()]);
         for (bit, (term, weight)) in question.terms.iter().enumerate() {
             for &(passage, count) in space.keywords().postings(term) {
+                let place = &mut places[passage as usize];
+                if *place == 0 {
+                    *place = matches.len() as u32;
+                    matches.push(Match { passage, ..Match::default() });
+                }
                 let damping = SATURATION
                     * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * space.keywords().relative_length(passage));
-                let (score, held) = &mut matches[passage as usize];
-                matching.extend((*held == 0).then_some(passage));
-                *score += weight * count as f32 / (count as f32 + damping);
-                *held |= 1 << bit;
+                let found = &mut matches[*place as usize];
+                found.score += weight * count as f32 / (count as f32 + damping);
+                found.held |= 1 << bit;
             }
         }
-        matching.retain(|&passage| filter.allows(space.slot_of_passage(passage)));
-        let order = |a: &PassageId, b: &PassageId| {
-            matches[*b as usize].0.total_cmp(&matches[*a as usize].0).then(a.cmp(b))
-        };
-        let depth = depth.min(matching.len());
-        if depth < matching.len() {
-            matching.select_nth_unstable_by(depth, order);
+        let (mut matching, mut anywhere, mut least) = (Vec::new(), 0, 0.0);
+        for found in &matches[1..] {
+            let is_news = found.held & !anywhere != 0;
+            if (found.score > least || is_news) && filter.allows(space.slot_of_passage(found.passage)) {
+                anywhere |= found.held;
+                matching.push(*found);
+                if matching.len() > 4 * depth {
+                    least = keep_best(&mut matching, depth);
+                }
+            }
         }
-        matching[..depth].sort_unstable_by(order);
-        Ok(Self { space, question, similarity, closest, matches, matching, depth })
+        keep_best(&mut matching, depth);
+        Ok(Self { space, question, similarity, closest, places, matches, matching, anywhere })
     }
 
     /// The best passages by meaning, and the best by words.
@@ -73,7 +95,7 @@ impl<'a> TextScores<'a> {
         self.closest
             .iter()
             .map(|(passage, _)| *passage)
-            .chain(self.matching[..self.depth].iter().copied())
+            .chain(self.matching.iter().map(|found| found.passage))
             .collect()
     }
 
@@ -97,10 +119,12 @@ impl<'a> TextScores<'a> {
         Ok((-self.shortfall(passage)? / CLOSENESS_STEP).exp())
     }
 
+    fn matched(&self, passage: PassageId) -> Match {
+        self.matches[self.places[passage as usize] as usize]
+    }
+
     pub fn words(&self, passage: PassageId) -> f32 {
-        self.matching
-            .first()
-            .map_or(0.0, |&best| (self.matches[passage as usize].0 / self.matches[best as usize].0).min(1.0))
+        self.matching.first().map_or(0.0, |best| (self.matched(passage).score / best.score).min(1.0))
     }
 
     /// Meaning and words in one number.
@@ -109,7 +133,7 @@ impl<'a> TextScores<'a> {
     }
 
     pub fn held(&self, passage: PassageId) -> TermSet {
-        self.matches[passage as usize].1
+        self.matched(passage).held
     }
 
     /// The share of the question's weight that these terms have.
@@ -122,16 +146,16 @@ impl<'a> TextScores<'a> {
     }
 
     pub fn measure(&mut self, passage: PassageId, signals: &mut Signals) -> Result<()> {
-        let text = self.space.entry(self.space.slot_of_passage(passage)).text_of(passage);
+        let Passage { length, is_question, .. } = self.space.passages()[passage as usize];
         signals[Signal::Meaning] = (1.0 - self.shortfall(passage)? / MEANING_RANGE).max(0.0);
         signals[Signal::CloseMeaning] = self.closeness(passage)?;
         signals[Signal::Substance] =
-            signals[Signal::Meaning] * text.len() as f32 / (text.len() as f32 + HALF_SUBSTANCE);
+            signals[Signal::Meaning] * length as f32 / (length as f32 + HALF_SUBSTANCE);
         signals[Signal::Words] = self.words(passage);
         signals[Signal::Coverage] = self.coverage(self.held(passage));
-        signals[Signal::Statement] = signals[Signal::Words] * f32::from(!text.ends_with('?'));
+        signals[Signal::Statement] = signals[Signal::Words] * f32::from(!is_question);
         if signals[Signal::Coverage] >= PHRASE_COVERAGE && self.held(passage).count_ones() > 1 {
-            let (own, asked) = (terms(text), &self.question.sequence);
+            let (own, asked) = (self.space.keywords().sequence(passage), &self.question.sequence);
             let kept = asked.windows(2).filter(|pair| own.windows(2).any(|other| other == *pair)).count();
             signals[Signal::Phrases] = kept as f32 / (asked.len() - 1) as f32;
         }
@@ -140,13 +164,11 @@ impl<'a> TextScores<'a> {
 
     /// The best cosine, the best coverage, and the shares of the terms and names that occur anywhere.
     pub fn evidence(&self) -> [f32; EVIDENCE] {
-        let best = &self.matching[..self.depth];
-        let coverage = best.iter().map(|&passage| self.coverage(self.held(passage))).fold(0.0, f32::max);
-        let anywhere = self.matching.iter().fold(0, |held, &passage| held | self.held(passage));
+        let coverage = self.matching.iter().map(|found| self.coverage(found.held)).fold(0.0, f32::max);
         [
             self.closest.first().map_or(COSINE_OF_FULL_COVERAGE * coverage, |(_, best)| *best),
             coverage,
-            self.coverage(anywhere),
+            self.coverage(self.anywhere),
             self.question.known_names,
         ]
     }

@@ -206,6 +206,9 @@ pub(super) fn measure(space: &Space, question: &Question, candidates: &mut Candi
 /// When a passage was last said, as far as the question can know.
 fn said(space: &Space, question: &Question, passage: u32) -> Time {
     let entry = space.entry(space.slot_of_passage(passage));
+    if entry.last_said() <= question.now {
+        return entry.last_said();
+    }
     entry
         .memory
         .said_at

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use memlace_engine::Store;
 use memlace_engine::import::{ImportOptions, Rows};
+use memlace_engine::{Mode, Store};
+use memlace_extract::Precision;
 use memlace_query::Search;
 
 use crate::Result;
@@ -19,11 +20,6 @@ const SAMPLE_BYTES: usize = 100_000;
 /// Between searches, so that they are spread over all the stages of an import, its commits included.
 const PAUSE: Duration = Duration::from_millis(100);
 
-/// The store as `--precision int8` uses it, if there is such a setting.
-fn with_int8_extraction(_store: &Store) -> Option<Store> {
-    None
-}
-
 pub fn rates(bench: &Bench) -> Result<()> {
     for set in &bench.options.sets {
         let file = memories(set)?;
@@ -33,17 +29,12 @@ pub fn rates(bench: &Bench) -> Result<()> {
             is_within.then_some(line)
         });
         let sample: String = sample.collect();
-        let full =
-            timed_import(bench, &sample, |store| Some(store.clone()))?.ok_or("nothing was imported")?;
-        let int8 = timed_import(bench, &sample, with_int8_extraction)?;
+        let full = timed_import(bench, &sample, Precision::F32)?;
+        let int8 = timed_import(bench, &sample, Precision::Int8)?;
         let theirs = bench.baselines.pytorch_models(&full.sentences, &full.chunks)?;
         let rate = |milliseconds: f64| Figure::new(full.memories as f64 * 1000.0 / milliseconds, "a second");
-        for (precision, run, bar) in [("f32", Some(&full), 0.8), ("int8", int8.as_ref(), 1.3)] {
+        for (precision, run, bar) in [("f32", &full, 0.8), ("int8", &int8, 1.3)] {
             let work = format!("Import {} memories of {}, {precision}", full.memories, set_name(set)?);
-            let Some(run) = run else {
-                eprintln!("{work}: not measured, as there is no such precision");
-                continue;
-            };
             let baseline = "PyTorch f32, the two models alone";
             table::print(&work, rate(run.milliseconds), baseline, theirs.map(rate), Bar::RatioAtLeast(bar));
         }
@@ -61,10 +52,10 @@ struct Run {
 }
 
 /// From JSONL to both views of an empty store, with the models loaded beforehand.
-fn timed_import(bench: &Bench, jsonl: &str, choose: fn(&Store) -> Option<Store>) -> Result<Option<Run>> {
+fn timed_import(bench: &Bench, jsonl: &str, precision: Precision) -> Result<Run> {
     let folder = bench.stores.scratch()?;
     let open = stores::open(folder.path())?;
-    let Some(store) = choose(&open) else { return Ok(None) };
+    let store = open.in_mode(Mode { intelligence: None, precision: Some(precision) });
     store.warm(NAMESPACE, false)?;
     let milliseconds = milliseconds(|| {
         import(&store, jsonl, &AtomicBool::new(false))?;
@@ -76,7 +67,7 @@ fn timed_import(bench: &Bench, jsonl: &str, choose: fn(&Store) -> Option<Store>)
         run.sentences.extend(analysis.sentences.into_iter().map(|bytes| memory.content[bytes].to_owned()));
         run.chunks.extend(analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content)));
     })?;
-    Ok(Some(run))
+    Ok(run)
 }
 
 /// The import goes into the namespace that is searched.

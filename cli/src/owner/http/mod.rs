@@ -19,7 +19,7 @@ use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
-use memlace_engine::Limits;
+use memlace_engine::{Limits, Mode};
 use memlace_query::while_wanted;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -35,7 +35,7 @@ use super::protocol::Request;
 use crate::blocking::Memlace;
 use crate::door::Backend;
 use crate::mcp::{self, Toolset};
-use crate::{Embedding, Error, Intelligence, Result};
+use crate::{Embedding, Error, Result};
 
 /// How long requests in hand may take once the server is stopping.
 const GRACE: Duration = Duration::from_secs(30);
@@ -49,7 +49,7 @@ pub(crate) struct Options {
     /// No other namespace is served.
     pub is_pinned: bool,
     pub tools: Toolset,
-    pub intelligence: Option<Intelligence>,
+    pub mode: Mode,
     pub embedding: Option<Embedding>,
 }
 
@@ -77,7 +77,7 @@ pub(super) struct Server {
 impl Server {
     /// Starts serving on the present runtime.
     pub fn start(store: Memlace, folder: &Path, options: Options) -> Result<Self> {
-        let store = options.intelligence.into_iter().fold(store, Memlace::with_intelligence);
+        let store = store.in_mode(options.mode);
         options.embedding.iter().try_for_each(|embedding| store.use_embedder(embedding.clone()))?;
         let (listen, closing) = (options.listen, CancellationToken::new());
         let mcp = mcp::over_http(options.tools, &store.limits()?, closing.clone());

@@ -1,0 +1,78 @@
+//! The order of a session's turns. A search asks for hundreds of neighbours, so they are linked.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::{PassageId, Slot};
+use crate::ledger::Key;
+use crate::time::Time;
+
+/// Where a memory stands among others.
+#[derive(Debug, Clone)]
+struct Place {
+    passages: Range<PassageId>,
+    session: Option<u32>,
+    /// The turns before and after it.
+    neighbours: [Option<Slot>; 2],
+}
+
+/// Each memory's passages, session and neighbours, by slot.
+#[derive(Debug, Default)]
+pub struct Turns {
+    places: Vec<Place>,
+    numbers: HashMap<String, u32>,
+    order: BTreeMap<(u32, Time, Key), Slot>,
+}
+
+impl Turns {
+    /// Slots arrive in order.
+    pub(super) fn insert(
+        &mut self,
+        passages: Range<PassageId>,
+        session: Option<&String>,
+        (said, key): (Time, Key),
+    ) {
+        let (slot, unused) = (self.places.len() as Slot, self.numbers.len() as u32);
+        let session = session.map(|name| *self.numbers.entry(name.clone()).or_insert(unused));
+        self.places.push(Place { passages, session, neighbours: [None; 2] });
+        let Some(session) = session else { return };
+        let place = (session, said, key);
+        let nearest = [self.order.range(..place).next_back(), self.order.range(place..).next()];
+        let [before, after] =
+            nearest.map(|turn| turn.filter(|(other, _)| other.0 == session).map(|(_, slot)| *slot));
+        self.link(before, Some(slot));
+        self.link(Some(slot), after);
+        self.order.insert(place, slot);
+    }
+
+    pub(super) fn remove(&mut self, slot: Slot, (said, key): (Time, Key)) {
+        let Place { session, neighbours: [before, after], .. } = self.places[slot as usize];
+        self.link(before, after);
+        session.map(|session| self.order.remove(&(session, said, key)));
+    }
+
+    fn link(&mut self, before: Option<Slot>, after: Option<Slot>) {
+        before.into_iter().for_each(|slot| self.places[slot as usize].neighbours[1] = after);
+        after.into_iter().for_each(|slot| self.places[slot as usize].neighbours[0] = before);
+    }
+
+    /// A memory's passages.
+    #[inline]
+    pub fn passages(&self, slot: Slot) -> Range<PassageId> {
+        self.places[slot as usize].passages.clone()
+    }
+
+    /// A number that stands for a memory's session.
+    #[inline]
+    pub fn session(&self, slot: Slot) -> Option<u32> {
+        self.places[slot as usize].session
+    }
+
+    /// The turns before a memory in its session, and those after it, the nearest first.
+    pub fn around(&self, slot: Slot) -> [impl Iterator<Item = Slot>; 2] {
+        [0, 1].map(|side| {
+            let next = move |slot: &Slot| self.places[*slot as usize].neighbours[side];
+            std::iter::successors(next(&slot), next)
+        })
+    }
+}
