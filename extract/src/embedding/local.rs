@@ -124,10 +124,6 @@ impl LocalEmbedder {
         Ok(Self { encoder, vocabulary, dense, recipe })
     }
 
-    pub fn is_int8(&self) -> bool {
-        matches!(self.encoder, Encoder::Int8(_))
-    }
-
     /// One unit vector a text. A text longer than the model's window is averaged over several.
     pub fn embed(&self, purpose: Purpose, texts: &[String]) -> Result<Vec<Vec<f32>>> {
         let mut rows = Vec::new();

@@ -7,6 +7,7 @@ pub(crate) mod hub;
 pub(crate) mod int8;
 pub(crate) mod ner;
 mod resident;
+mod system;
 mod weights;
 mod workers;
 
@@ -251,18 +252,11 @@ impl Models {
         }
         let (library, model) = (self.library.clone(), choice.model().to_owned());
         let urgency = if purpose == Purpose::Query { Urgency::Search } else { Urgency::Write };
-        let is_alone = texts.len() == 1;
         self.workers.in_batches(
             urgency,
             texts,
             |text| estimated_pieces(text),
-            move |batch| {
-                let embedder = library.embedder(&model)?;
-                if is_alone && !embedder.is_int8() {
-                    workers::use_every_core();
-                }
-                embedder.embed(purpose, batch)
-            },
+            move |batch| library.embedder(&model)?.embed(purpose, batch),
         )
     }
 

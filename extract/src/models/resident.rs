@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::system::release_freed_memory;
 use crate::Result;
 
 /// A loaded model, which several threads run at once.
@@ -58,6 +59,7 @@ impl<M, const N: usize> Resident<M, N> {
         self.models.lock().truncate(N - 1);
         let model = Arc::new(Shared(load()?));
         self.models.lock().insert(0, (name.to_owned(), model.clone()));
+        release_freed_memory();
         Ok(model)
     }
 }

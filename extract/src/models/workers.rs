@@ -8,10 +8,14 @@ use std::thread::JoinHandle;
 use parking_lot::Mutex;
 
 use super::batches::{batches, in_order};
+use super::system::lower_thread_priority;
 use crate::{Error, Result};
 
 /// Each holds a batch's tensors. Further cores are shared out among them.
 const MOST_WORKERS: usize = 8;
+
+/// A query's products are too small to split further.
+const MOST_CORES_A_QUERY: usize = 4;
 
 /// As libtorch counts them, which honours `OMP_NUM_THREADS`.
 static CORES: LazyLock<usize> = LazyLock::new(|| {
@@ -33,6 +37,8 @@ pub(super) struct Workers {
     /// A write of one batch, such as an `add`. It has every core, and is not queued behind an import.
     small_writes: Pool,
     imports: Pool,
+    /// Every call in progress holds a clone.
+    calls: Arc<()>,
 }
 
 impl Workers {
@@ -41,7 +47,8 @@ impl Workers {
         Self {
             searches: Pool::new("search-models", side_by_side, || {}),
             small_writes: Pool::new("write-models", || 1, || {}),
-            imports: Pool::new("import-models", side_by_side, lower_priority),
+            imports: Pool::new("import-models", side_by_side, lower_thread_priority),
+            calls: Arc::default(),
         }
     }
 
@@ -57,7 +64,10 @@ impl Workers {
             return Ok(Vec::new());
         }
         let batches = batches(items, pieces, side_by_side());
+        let call = self.calls.clone();
+        let is_only_call = Arc::strong_count(&call) == 2;
         let (pool, cores) = match (urgency, batches.len()) {
+            (Urgency::Search, 1) if is_only_call => (&self.searches, MOST_CORES_A_QUERY.min(*CORES)),
             (Urgency::Search, _) => (&self.searches, 1),
             (Urgency::Write, 1) => (&self.small_writes, *CORES),
             (Urgency::Write, _) => (&self.imports, *CORES / side_by_side()),
@@ -80,28 +90,12 @@ fn side_by_side() -> usize {
     MOST_WORKERS.min(*CORES)
 }
 
-/// Lets the rest of this job split each operation among all the cores.
-pub(super) fn use_every_core() {
-    use_cores(*CORES);
-}
-
 fn use_cores(count: usize) {
     thread_local!(static IN_USE: Cell<usize> = const { Cell::new(0) });
     if IN_USE.replace(count) != count {
         // Asked first, or libtorch would later give this thread the count that another set last.
         tch::get_num_threads();
         tch::set_num_threads(count as i32);
-    }
-}
-
-/// Only Linux gives each thread a priority of its own.
-#[expect(unsafe_code, reason = "the call takes and returns a number")]
-fn lower_priority() {
-    unsafe extern "C" {
-        safe fn nice(increment: std::ffi::c_int) -> std::ffi::c_int;
-    }
-    if cfg!(target_os = "linux") {
-        nice(10);
     }
 }
 
