@@ -8,6 +8,7 @@ mod context;
 mod corrections;
 mod durability;
 mod embedders;
+mod encoder;
 mod exports;
 mod extraction;
 mod history;
