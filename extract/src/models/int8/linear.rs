@@ -76,16 +76,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_greatest_values_and_weights_do_not_saturate() {
+    fn the_greatest_values_and_weights_do_not_saturate() -> Result<()> {
         if !super::super::is_supported() {
-            return;
+            return Ok(());
         }
         let weights = Tensor::from_slice(&[3_f32, -0.01]).view([2, 1]).repeat([1, 64]);
         let bias = Tensor::ones([2], FLOAT_CPU);
         let rows = Tensor::from_slice(&[900_f32, 0.002]).view([2, 1]).repeat([1, 64]);
         let _ = rows.narrow(1, 0, 1).neg_();
-        let layer = Int8Linear::new(&weights, &bias).unwrap();
-        let found = layer.apply(Matrix::new(rows.copy())).unwrap().into_tensor();
+        let layer = Int8Linear::new(&weights, &bias)?;
+        let found = layer.apply(Matrix::new(rows.copy()))?.into_tensor();
         assert!(found.allclose(&rows.linear(&weights, Some(&bias)), 0.01, 0.0, false), "{found}");
+        Ok(())
     }
 }
