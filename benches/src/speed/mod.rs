@@ -62,6 +62,7 @@ enum Part {
     Process,
     Footprint,
     Namespaces,
+    PastBudget,
     Million,
 }
 
@@ -135,7 +136,8 @@ impl Bench {
             Part::Process => parts::process::search(self),
             Part::Footprint => parts::process::footprint(self),
             Part::Namespaces => parts::search::many_namespaces(self),
-            Part::Million => parts::million::search_and_recall(self),
+            Part::PastBudget => parts::large::past_the_budget(self),
+            Part::Million => parts::large::million(self),
         }
     }
 

@@ -45,6 +45,7 @@ impl Store {
     /// Brings both views up to date without waiting for the upkeep.
     pub fn feed_views_now(&self, namespace: &str) -> Result<()> {
         self.update_vectors()?;
+        self.views()?.vectors.train_index()?;
         self.with_rdf(namespace, None, |_| Ok(()))
     }
 

@@ -2,7 +2,7 @@
 
 pub mod connections;
 pub mod import;
-pub mod million;
+pub mod large;
 pub mod process;
 pub mod search;
 pub mod writes;

@@ -85,6 +85,11 @@ impl Server {
             .route_service("/mcp", mcp.clone())
             .route_service("/mcp/", mcp)
             .layer(middleware::map_response(end_of_session));
+        let usual = store.namespace(&options.namespace);
+        // If this fails, the first request says why.
+        tokio::task::spawn_blocking(move || {
+            (usual.stats().is_ok_and(|stats| stats.memories > 0)).then(|| usual.warm(false))
+        });
         let gate = Arc::new(Gate::new(store, options)?);
         let metrics = Arc::new(Metrics::new().map_err(Error::output)?);
         let guarded = Router::new()

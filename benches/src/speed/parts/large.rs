@@ -1,11 +1,13 @@
-//! A namespace too large for its vectors to be held in memory.
+//! Namespaces too large for every vector to be compared.
 
-use memlace_engine::Store;
+use memlace_engine::{Setting, Store};
 use memlace_extract::Purpose;
+use memlace_query::Search;
 
 use super::search::quiet;
 use crate::Result;
 use crate::speed::table::{self, Bar, Figure, grouped};
+use crate::speed::timing::find;
 use crate::speed::{Bench, NAMESPACE, stores};
 
 const NEAREST: usize = 10;
@@ -14,24 +16,42 @@ const RECALL_QUERIES: usize = 100;
 /// A memory's id, and the number of a chunk within it.
 type ChunkId = (String, usize);
 
-pub fn search_and_recall(bench: &Bench) -> Result<()> {
+pub fn million(bench: &Bench) -> Result<()> {
     let size = if bench.options.quick { 2 * bench.large() } else { 1_000_000 };
     let smaller = quiet(bench, bench.large())?;
     let store = stores::open(&bench.stores.filled(size)?)?;
-    let [queries, others] = bench.queries();
-    let ours = queries.time_search(&store)?;
+    let ours = bench.queries()[0].time_search(&store)?;
     let (work, baseline) = (format!("Search at {}", grouped(size)), format!("at {}", grouped(bench.large())));
     table::print(&work, &ours, &baseline, Some(&smaller), Bar::RatioAtMost(3.0));
+    recall(bench, &store, &format!("at {}", grouped(size)))
+}
 
-    let texts = others.measured.iter().take(RECALL_QUERIES).cloned().collect();
+/// With too small a budget for the vectors, they are searched through LanceDB's index.
+pub fn past_the_budget(bench: &Bench) -> Result<()> {
+    let folder = bench.stores.disposable(bench.large())?;
+    let store = stores::open(folder.path())?;
+    recall(bench, &store, &format!("at {}", grouped(bench.large())))?;
+    let in_memory = bench.queries()[0].time_search(&store)?;
+    store.configure(NAMESPACE, Setting::Set { key: "cache_mb".to_owned(), value: "0".to_owned() })?;
+    store.warm(NAMESPACE, true)?;
+    find(&store, NAMESPACE, &Search::new("This search asks for the index."))?;
+    stores::settle(&store)?;
+    let place = format!("at {}, in LanceDB", grouped(bench.large()));
+    let ours = bench.queries()[1].time_search(&store)?;
+    table::print(&format!("Search {place}"), &ours, "in memory", Some(&in_memory), Bar::RatioAtMost(3.0));
+    recall(bench, &store, &place)
+}
+
+fn recall(bench: &Bench, store: &Store, place: &str) -> Result<()> {
+    let texts = bench.queries()[1].measured.iter().take(RECALL_QUERIES).cloned().collect();
     let vectors = store.embed(&store.fitting(), Purpose::Query, texts)?;
     let mut shared = 0;
-    for (vector, exact) in vectors.iter().zip(scan(&store, &vectors, bench.stores.copies.dimension)?) {
-        let found = nearest(&store, vector)?;
+    for (vector, exact) in vectors.iter().zip(scan(store, &vectors, bench.stores.copies.dimension)?) {
+        let found = nearest(store, vector)?;
         shared += exact.iter().filter(|(_, chunk)| found.contains(chunk)).count();
     }
     let recall = Figure::new(shared as f64 / (NEAREST * vectors.len()) as f64, "");
-    let work = format!("Recall@{NEAREST} of the nearest vectors at {}, against exact", grouped(size));
+    let work = format!("Recall@{NEAREST} of the nearest vectors {place}, against exact");
     table::print_alone(&work, recall, Bar::AtLeast(0.95));
     Ok(())
 }
