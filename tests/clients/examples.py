@@ -7,7 +7,9 @@ from harness import bearer
 from mem0_stand_in import KEY
 
 FACT = {"predicate": "lives_in", "object": "Porto"}
-REST_WRITES = set("add add_batch edit delete forget deduplicate assert_fact retract_fact change_entity import".split())
+REST_WRITES = set(
+    "add add_batch edit delete forget deduplicate assert_fact retract_fact change_entity import redact prune".split()
+)
 
 
 def rest_examples(id, person):
@@ -33,6 +35,8 @@ def rest_examples(id, person):
         "deduplicate": {"json": {"merge": True}},
         "edit": {"path": id, "json": {"tags": ["edited"]}},
         "history": {"path": id},
+        "redact": {"path": id, "json": {"remove": "edited"}},
+        "prune": {"json": {}},
         "assert_fact": {"json": {"subject": person, **FACT, "at": "2024-01-01"}},
         "retract_fact": {"json": {"subject": person, **FACT}},
         "change_entity": {"path": person, "json": {"rename": "Countess"}},
@@ -61,6 +65,8 @@ def tool_examples(id, person):
         "import_memories": {"source": "mem0_api", "api_key": KEY},
         "deduplicate_memories": {"dry_run": False},
         "update_memory": {"memory_id": id, "tags": ["edited"]},
+        "redact_memory": {"memory_id": id, "remove": "edited"},
+        "prune_memories": {},
         "correct_graph": {"action": "assert", "subject": person, **FACT},
         "forget_memories": {"tag": "new"},
         "delete_memory": {"memory_id": id},

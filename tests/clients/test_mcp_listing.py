@@ -22,6 +22,7 @@ R3 = {
 }
 ADDS = {"add_memory", "import_memories", "create_entities", "create_relations", "add_observations"}
 DESTROYS = {"update_memory", "delete_memory", "forget_memories", "deduplicate_memories", "correct_graph"}
+DESTROYS |= {"redact_memory", "prune_memories"}
 DESTROYS |= {"delete_entities", "delete_observations", "delete_relations"}
 
 

@@ -58,6 +58,7 @@ def test_every_operation_works_as_documented(server, document, namespace):
     assert [fact["status"] for fact in replies["assert_fact"]["facts"]] == ["holds"]
     assert [fact["status"] for fact in replies["retract_fact"]["facts"]] == ["ended"]
     assert replies["change_entity"]["name"] == "Countess"
+    assert (replies["redact"]["removed"], replies["redact"]["tags"], replies["prune"]) == (1, [], {"deleted": 0})
     assert replies["forget"] == replies["delete"] == {"deleted": 1}
     assert server.texts(namespace) == ["The shed is green."]
 
