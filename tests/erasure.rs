@@ -62,6 +62,12 @@ fn a_purge_takes_aliases_corrections_and_the_namespace_with_it() {
     assert_erased(&store, &["Zebulon", "Quarrystone", "Ouagadougou", "Zebbiedebbie"]);
     assert_eq!(store.facts(&["Mazza"]), ["Maren Holt works_for Quillon Systems"]);
 
+    let id = store.add("Cornelius Underhill lives in Perth.", &[]);
+    store.json(&["entities", "retype", "Cornelius Underhill", "client"]);
+    store.json(&["edit", "--id", &id, "--text", "Someone lives in Perth."]);
+    store.json(&["forget", "--id", &id, "--purge"]);
+    assert_erased(&store, &["Underhill"]);
+
     store.json(&["facts", "assert", "Thaddeus Wrenfield", "knows", "Maren"]);
     store.json(&["forget", "--entity", "Thaddeus Wrenfield", "--purge"]);
     assert_erased(&store, &["Wrenfield"]);

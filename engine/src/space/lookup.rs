@@ -55,15 +55,15 @@ impl Space {
         names.any(|name| self.candidates(name) == BTreeSet::from([node]))
     }
 
-    /// The keys of the names in these rows that no other memory, and no assertion, uses.
-    pub(crate) fn names_only_in(&self, rows: &[Row]) -> HashSet<String> {
+    /// The keys of the names in these rows, and of `others`, that no other memory or assertion uses.
+    pub(crate) fn names_only_in(&self, rows: &[Row], others: Vec<String>) -> HashSet<String> {
         let slots: HashSet<_> = rows.iter().filter_map(|row| self.slot_of_key(row.key)).collect();
         let keys = rows.iter().flat_map(|row| {
             let mentions =
                 row.analysis.mentions.iter().map(|mention| form_key(&mention.name, &mention.kind, 0.0));
             mentions.chain(row.memory.speaker.as_deref().map(name_key))
         });
-        let mut keys: HashSet<_> = keys.collect();
+        let mut keys: HashSet<_> = keys.chain(others).filter(|key| key != USER).collect();
         keys.retain(|key| {
             self.names.users_of(key).all(|origin| origin.slot().is_some_and(|slot| slots.contains(&slot)))
         });

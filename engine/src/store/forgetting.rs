@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use memlace_extract::text::name_key;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -113,7 +114,20 @@ impl Store {
 
     /// A correction spells out the names that it is about, so it goes with the last memory of them.
     fn delete(&self, writer: &mut dyn Writer, namespace: &str, rows: &[Row], is_urgent: bool) -> Result<()> {
-        let gone = self.with_space(namespace, |space| Ok(space.names_only_in(rows)))?;
+        // Earlier versions keep no analysis, so the corrected names are looked for in their text.
+        let (corrections, mut earlier) = (writer.corrections(namespace, 0)?, Vec::new());
+        for row in rows.iter().filter(|_| !corrections.is_empty()) {
+            for (version, _) in writer.versions(row.key)? {
+                earlier.extend(
+                    corrections
+                        .iter()
+                        .flat_map(Correction::names)
+                        .filter(|name| version.content.contains(name))
+                        .map(name_key),
+                );
+            }
+        }
+        let gone = self.with_space(namespace, |space| Ok(space.names_only_in(rows, earlier)))?;
         drop_corrections(writer, namespace, |correction| correction.is_about_any(&gone))?;
         rows.iter().try_for_each(|row| writer.delete(namespace, row.key))?;
         note_erasure(writer, is_urgent)

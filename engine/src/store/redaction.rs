@@ -128,8 +128,8 @@ impl Store {
         if writer.row(row.key)?.is_none_or(|current| current.revision != row.revision) {
             return Ok(None);
         }
-        let mut gone =
-            self.with_space(namespace, |space| Ok(space.names_only_in(std::slice::from_ref(&row))))?;
+        let mut gone = self
+            .with_space(namespace, |space| Ok(space.names_only_in(std::slice::from_ref(&row), Vec::new())))?;
         for name in derived
             .iter()
             .flat_map(|derived| &derived.analysis.mentions)

@@ -101,7 +101,7 @@ impl VectorView {
         let executor = Executor(Some(runtime.map_err(|error| Error::view("vector", error))?));
         let address =
             folder.to_str().ok_or_else(|| Error::file(folder, "the path is not valid UTF-8"))?.to_owned();
-        let (table, positions, indexed) = executor.run(async move {
+        let (table, positions, indexed, versions) = executor.run(async move {
             let database = lancedb::connect(&address).execute().await?;
             let table = match database.open_table(TABLE).execute().await {
                 Err(lancedb::Error::TableNotFound { .. }) => {
@@ -112,7 +112,9 @@ impl VectorView {
             let positions: Vec<_> =
                 table.query().select(Select::columns(&["position"])).execute().await?.try_collect().await?;
             let indexed = table.index_stats(INDEX).await?.map_or(0, |index| index.num_indexed_rows);
-            Ok((table, positions, indexed))
+            // Counted on from earlier owners, each of which may have made only a few.
+            let versions = table.list_versions().await?.len();
+            Ok((table, positions, indexed, versions))
         })?;
         let position =
             positions.iter().flat_map(|batch| numbers(batch, "position")).copied().max().unwrap_or(0);
@@ -120,7 +122,7 @@ impl VectorView {
             table,
             dimension,
             position: position.into(),
-            commits: Mutex::new(0),
+            commits: Mutex::new(versions),
             is_index_wanted: (indexed > 0).into(),
             trained_on: indexed.into(),
             executor,
