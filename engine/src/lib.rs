@@ -12,6 +12,7 @@ mod error;
 pub mod export;
 mod extraction;
 mod failpoint;
+mod format_names;
 pub mod import;
 mod ledger;
 mod memory;

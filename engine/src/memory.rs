@@ -288,3 +288,13 @@ pub struct Version {
     #[serde(flatten)]
     pub memory: Memory,
 }
+
+impl Version {
+    /// Numbers a memory's earlier versions, each given with the time it was replaced.
+    pub(crate) fn earlier(kept: Vec<(Memory, Time)>) -> Vec<Self> {
+        (1..)
+            .zip(kept)
+            .map(|(version, (memory, until))| Self { version, replaced_at: Some(until), memory })
+            .collect()
+    }
+}

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::property_graph::cell as spreadsheet_cell;
 pub use self::rdf::{rdf_serializer, xml_safe};
-use crate::{Error, Result, Store, check_namespace};
+use crate::{Error, Result, Store, check_namespace, format_names};
 
 /// What an export writes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,18 +99,9 @@ impl ExportFormat {
 impl FromStr for ExportFormat {
     type Err = Error;
 
-    /// Letter case and punctuation do not count, so `RDF/XML` and `n-triples` work too.
     fn from_str(text: &str) -> Result<Self> {
-        let bare = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let found = Self::NAMES
-            .iter()
-            .find(|(_, name, others)| others.iter().chain([name]).any(|name| bare(name) == bare(text)));
-        found.map(|(format, ..)| *format).ok_or_else(|| {
-            Error::invalid(format!(
-                "{text:?} is not a format; use one of {}",
-                Self::NAMES.map(|(_, name, _)| name).join(", ")
-            ))
-        })
+        format_names::find(&Self::NAMES, text)
+            .map_err(|names| Error::invalid(format!("{text:?} is not a format; use one of {names}")))
     }
 }
 

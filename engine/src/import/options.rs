@@ -5,7 +5,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, format_names};
 
 /// How to import.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -111,12 +111,8 @@ impl ImportFormat {
 impl FromStr for ImportFormat {
     type Err = Error;
 
-    /// Letter case and punctuation do not count, so `RDF/XML` and `n-triples` work too.
     fn from_str(text: &str) -> Result<Self> {
-        let bare = text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let found = Self::NAMES.iter().find(|(_, name, others)| *name == bare || others.contains(&&*bare));
-        found.map(|(format, ..)| *format).ok_or_else(|| {
-            let names = Self::NAMES.map(|(_, name, _)| name).join(", ");
+        format_names::find(&Self::NAMES, text).map_err(|names| {
             Error::invalid(format!("{text:?} is not a format that can be imported; use one of {names}"))
         })
     }

@@ -19,6 +19,7 @@ pub(crate) type Sequence = i64;
 pub(crate) type Key = i64;
 /// Stands for the settings in the change list. No namespace is empty.
 pub(crate) const SETTINGS: &str = "";
+const PAGE: usize = 500;
 
 /// A memory as the ledger holds it, less its vectors.
 #[derive(Debug, Clone)]
@@ -104,6 +105,16 @@ pub(crate) trait Reader {
     /// The rows after `after`, in any namespace, whose present revision has no staged vectors.
     fn unstaged(&self, after: Key, limit: usize) -> Result<Vec<Row>>;
     fn accesses(&self, namespace: &str) -> Result<Vec<(Key, u32)>>;
+
+    /// Visits a namespace's rows in the order of their keys, holding only a page of them at a time.
+    fn each_row(&self, namespace: &str, visit: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+        let mut page = self.rows(namespace, 0, PAGE)?;
+        while let Some(last) = page.last().map(|row| row.key) {
+            page.into_iter().try_for_each(&mut *visit)?;
+            page = self.rows(namespace, last, PAGE)?;
+        }
+        Ok(())
+    }
 }
 
 pub(crate) trait Writer: Reader {

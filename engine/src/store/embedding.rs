@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use memlace_extract::{EmbedderChoice, Purpose};
+use memlace_extract::{Analysis, EmbedderChoice, Purpose};
 use parking_lot::RwLockReadGuard;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Store, renew_epoch};
 use crate::ledger::{Reader, Writer};
 use crate::memory::check_label;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Memory, Result};
 
 const NAME: &str = "embedder";
 const CHOICE: &str = "embedder choice";
@@ -178,6 +178,21 @@ impl Store {
             return Err(Error::new(ErrorKind::Incompatible, problem));
         }
         Ok(vectors)
+    }
+
+    /// For each memory, its chunks' vectors end to end.
+    pub(super) fn embed_chunks<'a>(
+        &self,
+        fitting: &Fitting,
+        memories: impl Iterator<Item = (&'a Memory, &'a Analysis)> + Clone,
+    ) -> Result<Vec<Vec<f32>>> {
+        let texts = memories.clone().flat_map(|(memory, analysis)| {
+            analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content))
+        });
+        let mut vectors = self.embed(fitting, Purpose::Document, texts.collect())?.into_iter();
+        Ok(memories
+            .map(|(_, analysis)| vectors.by_ref().take(analysis.chunks.len()).flatten().collect())
+            .collect())
     }
 
     /// Tries an embedder out, which also tells the length of its vectors.

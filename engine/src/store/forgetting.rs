@@ -64,7 +64,8 @@ impl Store {
     pub fn forget(&self, namespace: &str, which: &Forget) -> Result<usize> {
         let is_narrowed =
             [&which.id, &which.tag, &which.written_by].iter().any(|condition| condition.is_some());
-        if !is_narrowed && which.entity.is_none() && !which.all {
+        let is_whole = !is_narrowed && which.entity.is_none();
+        if is_whole && !which.all {
             return Err(Error::invalid(
                 "nothing is named to forget; give an id, a tag, an entity, a client, or all",
             ));
@@ -87,11 +88,11 @@ impl Store {
                 };
                 drop_corrections(&mut *writer, namespace, |correction| !is_narrowed && names_it(correction))
             })?;
-        } else if !is_narrowed {
+        } else if is_whole {
             writer.clear_corrections(namespace)?;
         }
         self.delete(&mut *writer, namespace, &rows, which.purge)?;
-        if !is_narrowed && which.entity.is_none() {
+        if is_whole {
             self.commit_setting(writer, namespace, Setting::Unset { key: "me".to_owned() })?;
             self.backlog.wake(Some(namespace));
         } else {

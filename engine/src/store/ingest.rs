@@ -1,6 +1,6 @@
 //! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
 
-use memlace_extract::{Document, ExtractorSettings, PATTERNS, Purpose};
+use memlace_extract::{Document, ExtractorSettings, PATTERNS};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -193,13 +193,11 @@ impl Store {
             said_on: memory.created_at.date_naive(),
         });
         let analyses = self.models.analyse(&documents.collect::<Vec<_>>(), &self.extractor())?;
-        let texts = memories.iter().zip(&analyses).flat_map(|(memory, analysis)| {
-            analysis.chunks.iter().map(|chunk| chunk.with_headings(&memory.content))
-        });
-        let mut vectors = self.embed(fitting, Purpose::Document, texts.collect())?.into_iter();
-        let derived = analyses.into_iter().map(|analysis| {
-            let vectors = vectors.by_ref().take(analysis.chunks.len()).flatten().collect();
-            Derived { analysis, extractor: extractor.clone(), vectors }
+        let vectors = self.embed_chunks(fitting, memories.iter().copied().zip(&analyses))?;
+        let derived = analyses.into_iter().zip(vectors).map(|(analysis, vectors)| Derived {
+            analysis,
+            extractor: extractor.clone(),
+            vectors,
         });
         Ok(derived.collect())
     }

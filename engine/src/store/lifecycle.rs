@@ -67,12 +67,9 @@ impl Store {
     pub fn history(&self, namespace: &str, id: &str) -> Result<Vec<Version>> {
         let reader = self.ledger.read()?;
         let row = reader.find(namespace, id)?.ok_or_else(|| unknown_memory(namespace, id))?;
-        let earlier =
-            reader.versions(row.key)?.into_iter().map(|(memory, replaced_at)| (memory, Some(replaced_at)));
-        let versions = (1..).zip(earlier.chain([(row.memory, None)]));
-        Ok(versions
-            .map(|(version, (memory, replaced_at))| Version { version, replaced_at, memory })
-            .collect())
+        let mut versions = Version::earlier(reader.versions(row.key)?);
+        versions.push(Version { version: versions.len() as u32 + 1, replaced_at: None, memory: row.memory });
+        Ok(versions)
     }
 
     /// Changes a memory, and keeps what it was as a version.

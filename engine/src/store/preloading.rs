@@ -6,8 +6,6 @@ use super::{Store, fingerprint};
 use crate::ledger::{Derived, Writer};
 use crate::{Memory, Result};
 
-const PAGE: usize = 4096;
-
 /// A memory, its analysis, and its chunks' vectors end to end.
 type Precomputed = (Memory, Analysis, Vec<f32>);
 
@@ -16,15 +14,11 @@ impl Store {
     /// Visits a namespace's memories in the order in which they were stored.
     pub fn each_precomputed(&self, namespace: &str, mut visit: impl FnMut(Precomputed)) -> Result<()> {
         let reader = self.ledger.read()?;
-        let mut page = reader.rows(namespace, 0, PAGE)?;
-        while let Some(last) = page.last().map(|row| row.key) {
-            for row in page {
-                let vectors = reader.vectors(row.key)?.map(|vectors| vectors.values).unwrap_or_default();
-                visit((row.memory, row.analysis, vectors));
-            }
-            page = reader.rows(namespace, last, PAGE)?;
-        }
-        Ok(())
+        reader.each_row(namespace, &mut |row| {
+            let vectors = reader.vectors(row.key)?.map(|vectors| vectors.values).unwrap_or_default();
+            visit((row.memory, row.analysis, vectors));
+            Ok(())
+        })
     }
 
     /// Writes to the ledger alone, in one transaction and with no checks.

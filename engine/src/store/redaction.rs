@@ -13,8 +13,6 @@ use crate::correction::Correction;
 use crate::ledger::{Reader, Row};
 use crate::{Error, Memory, Result};
 
-const PAGE: usize = 1000;
-
 /// What a redaction did.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -154,16 +152,13 @@ impl Store {
 }
 
 fn other_holders(reader: &dyn Reader, own: &Row, text: &str) -> Result<Vec<String>> {
-    let (mut found, mut after) = (Vec::new(), 0);
-    loop {
-        let rows = reader.rows(&own.memory.namespace, after, PAGE)?;
-        let Some(last) = rows.last() else { return Ok(found) };
-        after = last.key;
-        for row in rows.into_iter().filter(|row| row.key != own.key) {
-            let mut remover = Remover { text, removed: 0 };
-            reader.versions(row.key)?.into_iter().for_each(|(version, _)| drop(remover.memory(version)));
-            let id = remover.memory(row.memory).id;
-            found.extend((remover.removed > 0).then_some(id));
-        }
-    }
+    let mut found = Vec::new();
+    reader.each_row(&own.memory.namespace, &mut |row| {
+        let mut remover = Remover { text, removed: 0 };
+        reader.versions(row.key)?.into_iter().for_each(|(version, _)| drop(remover.memory(version)));
+        let id = remover.memory(row.memory).id;
+        found.extend((remover.removed > 0 && row.key != own.key).then_some(id));
+        Ok(())
+    })?;
+    Ok(found)
 }

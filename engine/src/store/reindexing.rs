@@ -1,7 +1,6 @@
 //! Changing a store's embedder. New vectors are set aside in the ledger, a batch at a time, and one
 //! transaction swaps them all in. Until then the old ones serve, and a second run goes on from there.
 
-use memlace_extract::Purpose;
 use serde::{Deserialize, Serialize};
 
 use super::embedding::{Embedding, Fitting};
@@ -95,14 +94,11 @@ impl Store {
     /// Stages the next batch of rows, and returns them.
     fn stage(&self, fitting: &Fitting, after: Key) -> Result<Vec<Row>> {
         let rows = self.ledger.read()?.unstaged(after, BATCH)?;
-        let texts = rows
-            .iter()
-            .flat_map(|row| row.analysis.chunks.iter().map(|chunk| chunk.with_headings(&row.memory.content)));
         let with_models = self.in_mode(Mode { intelligence: Some(Intelligence::Full), precision: None });
-        let mut vectors = with_models.embed(fitting, Purpose::Document, texts.collect())?.into_iter();
+        let vectors =
+            with_models.embed_chunks(fitting, rows.iter().map(|row| (&row.memory, &row.analysis)))?;
         let mut writer = self.staging(fitting)?;
-        for row in &rows {
-            let values = vectors.by_ref().take(row.analysis.chunks.len()).flatten().collect();
+        for (row, values) in rows.iter().zip(vectors) {
             writer.stage(&Vectors { key: row.key, revision: row.revision, values })?;
         }
         writer.commit()?;
