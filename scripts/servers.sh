@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced after setup.sh. The real servers that the tests of team mode and S3 run against.
+# Sourced after setup.sh. The real servers that the tests of team mode and S3 run against, and the real agents.
 
 newest_postgres() {
     local programs
@@ -49,6 +49,20 @@ setup_servers() {
         MEMLACE_TEST_WEED=$cache/seaweedfs/bin/weed
     fi
     export MEMLACE_TEST_WEED
+}
+
+# Claude Code, Codex and Gemini CLI. Only the first needs its install script, which puts its program in place.
+setup_agents() {
+    export MEMLACE_TEST_AGENTS=$cache/agents
+    local installed=$MEMLACE_TEST_AGENTS/installed.json
+    # shellcheck disable=SC2154 # $root is setup.sh's.
+    ! cmp -s "$root/tests/agents/package-lock.json" "$installed" || return 0
+    say "fetching the agents of tests/agents/package.json into $MEMLACE_TEST_AGENTS (0.8 GB on disk)"
+    mkdir -p "$MEMLACE_TEST_AGENTS"
+    cp "$root"/tests/agents/package{,-lock}.json "$MEMLACE_TEST_AGENTS"
+    npm ci --prefix "$MEMLACE_TEST_AGENTS" --ignore-scripts --no-audit --no-fund --loglevel error >&2
+    npm run postinstall --prefix "$MEMLACE_TEST_AGENTS/node_modules/@anthropic-ai/claude-code" --silent >&2
+    cp "$root/tests/agents/package-lock.json" "$installed"
 }
 
 # Runs one of PostgreSQL's programs, which refuse to run as root.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::journal::Vault;
 use crate::residue::assert_erased;
-use crate::support::{Store, assert_has};
+use crate::support::{Store, assert_has, column};
 
 fn studio(store: &Store) -> Vault {
     let vault = Vault::beside(store);
@@ -45,7 +45,11 @@ fn an_answer_is_a_cited_sentence_from_the_right_time() {
     assert_has(&store.text(&["ask", "What is the Atlas budget?"]), &["$40,000", "outdated"]);
 
     for unknown in ["What is the Zephyr budget?", "What is my blood type?", "When is the Atlas launch?"] {
-        assert_eq!(store.json(&["ask", unknown]), json!({"answer": null, "citations": []}), "{unknown}");
+        assert_eq!(
+            store.json(&["ask", unknown]),
+            json!({"answer": null, "short_answer": null, "citations": []}),
+            "{unknown}"
+        );
     }
     assert_has(&store.text(&["ask", "Who leads Borealis?"]), &["no record"]);
     assert_eq!(store.json(&["--namespace", "other", "ask", "Who runs Atlas?"])["answer"], Value::Null);
@@ -113,4 +117,53 @@ fn erasure_takes_the_unanswered_questions_with_it() {
     store.json(&["forget", "--id", &store.add("A passing thought.", &[]), "--purge"]);
     assert!(!vault.0.join("DREAMS.md").exists());
     assert_erased(&store, &["zebraquartz"]);
+}
+
+#[test]
+fn a_question_is_read_as_a_path_and_its_query_can_be_run() {
+    let (store, [manager, home, _, gossip]) = Store::with([
+        "Ravi Menon reports to Ingrid Solheim.",
+        "Ingrid Solheim lives in Trondheim.",
+        "Noor Haddad reports to Ingrid Solheim.",
+        "Ravi asked why a manager should get a live demo.",
+    ]);
+    let found = store.json(&["ask", "Where does Ravi's manager live?", "--explain"]);
+    assert_eq!(found["short_answer"], "Trondheim");
+    assert_eq!(column(&found["citations"], "memory"), [home.clone(), manager.clone()]);
+    let query = found["query"].as_str().unwrap();
+    assert_has(query, &["ml:reportsTo/schema:homeLocation"]);
+    assert_has(&store.text(&["sparql", query]), &["Trondheim"]);
+    assert_eq!(store.search("Where does Ravi's manager live?", &["-k", "2"]), [home, manager]);
+
+    for (question, expected) in [
+        ("Which municipality does Ravi's manager live in?", json!("Trondheim")),
+        ("How many people report to Ingrid?", json!("2")),
+        ("Does Noor's boss live in Trondheim?", json!("Yes")),
+        ("Where does Ravi Menon live?", Value::Null),
+        ("Where was Ingrid born?", Value::Null),
+        ("Who is Noor married to?", Value::Null),
+    ] {
+        assert_eq!(store.json(&["ask", question])["short_answer"], expected, "{question}");
+    }
+    assert_eq!(
+        store.json(&["ask", "Where does Ravi's manager live?", "--tag", "none"])["answer"],
+        Value::Null
+    );
+    let boost = "?memory schema:text ?text FILTER CONTAINS(?text, 'should')";
+    assert_eq!(store.search("Ravi", &["--boost", boost])[0], gossip);
+}
+
+#[test]
+fn the_reader_picks_a_few_words_and_knows_who_said_them() {
+    let store = Store::new();
+    for (speaker, text) in [
+        ("Maren", "I went to a pottery fair yesterday. I bought a blue teapot there, and then it rained."),
+        ("Idris", "Lovely! I stayed at home and mended my bicycle."),
+    ] {
+        store.add(text, &["--speaker", speaker, "--session", "s", "--at", "2023-05-08"]);
+    }
+    let short = |question| store.json(&["ask", question])["short_answer"].clone();
+    assert_eq!(short("What did Maren buy at the pottery fair?"), "a blue teapot");
+    assert_eq!(short("When did Maren go to the pottery fair?"), "7 May 2023");
+    assert_eq!(store.json(&["ask", "What did Idris buy at the pottery fair?"])["answer"], Value::Null);
 }

@@ -118,6 +118,21 @@ fn a_kept_promise_leaves_its_memory_current() {
 }
 
 #[test]
+fn a_task_brings_what_bears_on_it_and_an_unrelated_one_nothing() {
+    let (store, _) = Store::with([
+        "orders-api listens on port 8443.",
+        "Never deploy on Fridays.",
+        "Install packages with pnpm, not npm.",
+    ]);
+    let context = |prompt| store.text(&["context", prompt, "--min-score", "0.35"]);
+    assert_has(&context("Deploy it"), &["Fridays"]);
+    assert_has(&context("get react-query from npm and wire it into the provider"), &["pnpm"]);
+    let pasted = context("orders-api hangs:\nTraceback (most recent call last):\nTimeoutError: [Errno 110]");
+    assert!(pasted.starts_with("## Facts\n- orders-api: port 8443"), "{pasted}");
+    assert_eq!(context("translate good morning into Japanese").trim(), "");
+}
+
+#[test]
 fn basic_modes_facts_are_in_prompts() {
     let store = Store::basic();
     store.add("Maren Holt lives in Riga.", &["--at", "2020-01-01"]);

@@ -139,7 +139,7 @@ fn basic_intelligence_needs_no_model_and_reextract_upgrades_it() {
         succeeded(offline(&["add", text]));
     }
     assert_has(&succeeded(offline(&["facts"])), &["Maren Holt", "works_for", "Quillon Systems"]);
-    assert_has(&succeeded(offline(&["find", "When does the ferry leave?", "--min-score", "0.1"])), &[FERRY]);
+    assert_has(&succeeded(offline(&["find", "When does the ferry leave?", "--min-score", "0.5"])), &[FERRY]);
     assert_has(&succeeded(offline(&["search", "boat departure"])), &["No memories found"]);
     assert_has(&failed(1, offline(&["search", "ferry", "--rerank"])), &["needs a model"]);
 

@@ -356,7 +356,7 @@ fn a_log_that_repeats_itself_does_not_fill_the_results_with_one_week() {
         column(&results, "created_at").iter().map(|time| time[5..10].to_owned()).collect::<Vec<_>>()
     };
     assert!(days("kiln inspection burner flame")[..2].contains(&"05-20".to_owned()));
-    assert_eq!(days("the burner flame on day 3")[0], "03-04");
+    assert_eq!(days("the burner flame on 4 March 2026")[0], "03-04");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::{Store, assert_has, sorted};
 const FACTORS: [&str; 6] = ["semantic", "keyword", "entity", "path", "recency", "frequency"];
 
 #[test]
-fn a_score_is_the_weighted_mean_of_six_live_factors() {
+fn merit_is_the_weighted_mean_of_six_live_factors() {
     let (store, [_, boss, _]) = Store::with([
         "Idris Bello reports to Yuki Arai.",
         "Yuki Arai lives in Kyoto.",
@@ -21,7 +21,11 @@ fn a_score_is_the_weighted_mean_of_six_live_factors() {
             result["factors"][factor].as_f64().unwrap()
                 * result["explanation"]["weights"][factor].as_f64().unwrap()
         };
-        assert!((FACTORS.iter().map(product).sum::<f64>() - result["score"].as_f64().unwrap()).abs() < 1e-5);
+        assert!(
+            (FACTORS.iter().map(product).sum::<f64>() - result["explanation"]["merit"].as_f64().unwrap())
+                .abs()
+                < 1e-5
+        );
     }
     for factor in FACTORS {
         let values = || results.iter().map(|result| result["factors"][factor].as_f64().unwrap());
@@ -175,11 +179,19 @@ fn popularity_saturates_and_cannot_lock_out_the_right_memory() {
 fn a_minimum_score_says_when_nothing_is_relevant() {
     let (store, [id, _]) =
         Store::with(["The spare key is under the blue flowerpot.", "Maren Holt lives in Riga."]);
-    let find = |question| store.json(&["find", question, "--min-score", "0.1"])["result"].take();
-    assert_eq!(find("Where is the spare key?")["id"], id);
+    let find = |question| store.json(&["find", question, "--min-score", "0.5"])["result"].take();
+    assert_eq!(store.search("Where is the spare key?", &["--min-score", "0.2"]), [id.as_str()]);
+    assert!(find("Where is the spare key?")["score"].as_f64().unwrap() > 0.9);
+    let perfect = ["find", "Where is the spare key?", "--min-score", "0.8"];
+    for flags in [&["--weights", "r3"][..], &["--rerank"], &["--intelligence", "basic"]] {
+        assert_eq!(store.json(&[&perfect, flags].concat())["result"]["id"], id);
+    }
     assert_eq!(find("What is the boiling point of nitrogen?"), Value::Null);
-    let ferry = store.add("The ferry leaves at dawn.", &[]);
-    assert_eq!(store.search("boat departure time", &["--min-score", "0.05"])[0], ferry);
+    let ferry = store.add("The ferry leaves at dawn.", &["--tag", "trips", "--session", "chat"]);
+    for excluded in [["--exclude-tag", "trips"], ["--exclude-session", "chat"]] {
+        assert!(!store.search("ferry", &excluded).contains(&ferry));
+    }
+    assert_eq!(store.search("boat departure time", &["--min-score", "0.3"])[0], ferry);
 }
 
 #[test]

@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use crate::support::{MEMLACE, Store, assert_has, column, failed, succeeded};
 
 const CLAUDE: &str = ".claude.json";
-const CLAUDE_HOOKS: &str = ".claude/settings.json";
-const GEMINI: &str = ".gemini/settings.json";
+pub const CLAUDE_HOOKS: &str = ".claude/settings.json";
+pub const GEMINI: &str = ".gemini/settings.json";
 const CODEX: &str = ".codex/config.toml";
 
 /// A store, and an empty home folder beside it.
-struct Home {
-    store: Store,
+pub struct Home {
+    pub store: Store,
     folder: PathBuf,
 }
 
@@ -26,14 +26,19 @@ impl Home {
         Self::beside(Store::new())
     }
 
-    fn beside(store: Store) -> Self {
+    pub fn beside(store: Store) -> Self {
         let folder = PathBuf::from(store.beside("home"));
         fs::create_dir(&folder).unwrap();
         Self { store, folder }
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.store.command(&[&["setup"], arguments].concat());
+        self.any_command(&[&["setup"], arguments].concat())
+    }
+
+    /// A command that finds the agents' settings in this home folder.
+    pub fn any_command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.store.command(arguments);
         for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"] {
             command.env_remove(name);
         }
@@ -41,7 +46,7 @@ impl Home {
         command
     }
 
-    fn setup(&self, arguments: &[&str]) -> String {
+    pub fn setup(&self, arguments: &[&str]) -> String {
         succeeded(self.command(arguments).output().unwrap())
     }
 
@@ -56,7 +61,7 @@ impl Home {
         path
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.folder.join(name)).unwrap()
     }
 
@@ -73,7 +78,7 @@ impl Home {
     }
 
     /// The command line of an event's first hook.
-    fn hook(&self, file: &str, event: &str) -> String {
+    pub fn hook(&self, file: &str, event: &str) -> String {
         let item = &self.json(file)["hooks"][event][0];
         item["command"].as_str().or(item["hooks"][0]["command"].as_str()).unwrap().to_owned()
     }
@@ -88,11 +93,17 @@ fn mode(path: &Path) -> u32 {
 }
 
 /// Runs a hook as an agent does. Hooks read no settings, so HOME stays, and the models with it.
-fn shell(line: &str, input: impl ToString) -> Output {
+pub fn shell(line: &str, input: impl ToString) -> Output {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.to_string().as_bytes()).unwrap();
     file.rewind().unwrap();
-    Command::new("sh").args(["-c", line]).env_remove("MEMLACE_NAMESPACE").stdin(file).output().unwrap()
+    Command::new("sh")
+        .args(["-c", line])
+        .env_remove("MEMLACE_NAMESPACE")
+        .env_remove("MEMLACE_CAPTURE")
+        .stdin(file)
+        .output()
+        .unwrap()
 }
 
 fn reply(line: &str, input: Value) -> Value {

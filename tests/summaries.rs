@@ -228,10 +228,7 @@ fn pages_stay_short_and_text_stays_text() {
     let week = read(W03);
     assert_has(
         &week,
-        &[
-            r"\<b>: !\[x\](pixel.png) \<img src=y> [[Link]] \<!-- /memlace:generated -->",
-            "/odd%20%28notes%29/a%23b.md#L7)",
-        ],
+        &[r"\<b>: !\[x\](pixel.png) \<img src=y> [[Link]] (", "/odd%20%28notes%29/a%23b.md#L7)"],
     );
     assert!(week.len() < 2500 && week.matches("\n<!-- /memlace").count() == 1, "{week}");
 }

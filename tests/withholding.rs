@@ -114,7 +114,8 @@ fn nothing_that_is_kept_depends_on_the_redacted_text() {
         let store = Store::basic();
         let vault = Vault::beside(&store);
         vault.write("a.md", format!("---\npin: {pin}\n---\n# Door {pin}\n\nThe PIN is {pin}.")).sync(&store);
-        let id = redact(&store, pin);
+        // The front matter is a memory too.
+        let id = [redact(&store, pin), redact(&store, pin)];
         let after_redaction = records(&store);
         store.json(&["forget", "--all"]);
         vault.write("a.md", format!("---\npin: {pin}\n---\n# Door {pin}\n\nThe PIN is {pin}.\n"));

@@ -32,7 +32,8 @@ pub fn written(model: &dyn LanguageModel, question: &str, mut found: Answer) -> 
     if reply.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(NO_RECORD) {
         return Ok(Answer::default());
     }
-    found.answer = Some(reply);
+    // The model may have read the citations otherwise than the reader did.
+    (found.answer, found.short_answer) = (Some(reply), None);
     Ok(found)
 }
 

@@ -9,7 +9,7 @@ use crate::asynchronous::unblock;
 use crate::{ImportOptions, Imported, Namespace, Result, blocking};
 
 impl blocking::Namespace {
-    /// Reads memories from a stream in any [`ImportFormat`](crate::ImportFormat) but SQLite. Good rows
+    /// Reads memories from a stream in any [`ImportFormat`](crate::ImportFormat) but SQLite and ZIP. Good rows
     /// are kept, and bad ones are reported by line. A second run stores only what the first did not.
     pub fn import(&self, input: impl Read, options: ImportOptions) -> Result<Imported> {
         self.import_rows(Rows::from_reader(input, options, self.store.config().limits.clone())?, options)
@@ -33,7 +33,7 @@ impl blocking::Namespace {
 }
 
 impl Namespace {
-    /// Reads memories from a stream in any [`ImportFormat`](crate::ImportFormat) but SQLite. Good rows
+    /// Reads memories from a stream in any [`ImportFormat`](crate::ImportFormat) but SQLite and ZIP. Good rows
     /// are kept, and bad ones are reported by line. A second run stores only what the first did not.
     pub async fn import(
         &self,

@@ -7,8 +7,8 @@ pub use memlace_engine::time::{Time, Timezone, parse as parse_time, parse_until 
 pub use memlace_engine::{
     Added, Edit, Embedder, EmbedderInfo, Embedding, EntityChange, Error, ErrorKind, ExtractedEntity,
     ExtractedRelation, Extraction, FactChange, Forget, Forgotten, Health, Intelligence, Mem0Owner, Memory,
-    NamespaceSummary, NewMemory, Priority, Redacted, Result, Setting, Source, Stats, Utterance, Version,
-    Weights,
+    NamespaceSummary, NewMemory, Priority, Redacted, Result, Role, Setting, Source, Stats, Utterance,
+    Version, Weights,
 };
 pub use memlace_journal::summaries::{Compacted, Compaction, Summary, SummaryLevel, SummaryState};
 pub use memlace_journal::wiki::{DreamRequest, Dreamed, Rebuilt, WikiPage};

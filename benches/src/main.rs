@@ -56,6 +56,8 @@ enum Command {
     },
     /// Latency, import rate, memory and disk, each against its baseline and its bar
     Speed(speed::Options),
+    /// The time of a capturing hook, of a deferred import and of syncing one note, each against its baseline
+    Everyday(speed::everyday::Options),
 }
 
 fn run(Arguments { store, command }: Arguments) -> Result<()> {
@@ -65,6 +67,7 @@ fn run(Arguments { store, command }: Arguments) -> Result<()> {
         Command::Fit { sets, write } => fit::run(&sets, &store, write.as_deref()),
         Command::Confidence { notes } => extraction::report(&notes, &store),
         Command::Speed(options) => speed::run(options, &store),
+        Command::Everyday(options) => speed::everyday::run(options, &store),
     }
 }
 

@@ -5,7 +5,7 @@ use memlace_query::{Search, search};
 use crate::Result;
 use crate::sets::Set;
 
-const THRESHOLDS: [f32; 6] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3];
+const THRESHOLDS: [f32; 6] = [0.2, 0.35, 0.5, 0.65, 0.8, 0.9];
 
 fn best_score(set: &Set, namespace: &str, question: &str) -> Result<f32> {
     let mut request = Search::new(question);

@@ -72,11 +72,17 @@ impl Memlace {
 
     /// The same store, with or without models whatever its setting says.
     pub fn with_intelligence(self, intelligence: Intelligence) -> Self {
-        Self(self.0.in_mode(Mode { intelligence: Some(intelligence), precision: None }))
+        Self(self.0.in_mode(Mode { intelligence: Some(intelligence), ..Mode::default() }))
     }
 
     /// The same store, finding names and facts in this arithmetic. The default is `Int8`, which is faster.
     pub fn with_precision(self, precision: Precision) -> Self {
-        Self(self.0.in_mode(Mode { intelligence: None, precision: Some(precision) }))
+        Self(self.0.in_mode(Mode { precision: Some(precision), ..Mode::default() }))
+    }
+
+    /// The same store, whose writes return once they are on disk. Keywords find them at once, and the models read
+    /// them in the background, now or when the store is next open. [`Stats::backlog`](crate::Stats) counts those.
+    pub fn deferring(self) -> Self {
+        Self(self.0.in_mode(Mode { defer: true, ..Mode::default() }))
     }
 }

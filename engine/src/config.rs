@@ -34,6 +34,8 @@ pub struct Config {
     pub idle_seconds: usize,
     /// How long forgotten text may stay in the files before it is erased by itself.
     pub vacuum_seconds: usize,
+    /// After how many days a captured turn is deleted; 0 keeps it.
+    pub retention_days: usize,
     /// Names to find wherever they are written.
     pub names: Vec<KnownName>,
     /// The user's own predicates, in the order of their names.
@@ -53,6 +55,7 @@ impl Default for Config {
             cache_mb: 1024,
             idle_seconds: 600,
             vacuum_seconds: 300,
+            retention_days: 0,
             names: Vec::new(),
             predicates: Vec::new(),
             limits: Limits::default(),
@@ -204,6 +207,7 @@ impl Config {
             ("ner", _) => self.ner = value.map_or(Ok(defaults.ner), model_name)?,
             ("intelligence", _) => self.intelligence = value.map_or(Ok(defaults.intelligence), str::parse)?,
             ("vacuum_seconds", _) => self.vacuum_seconds = number(defaults.vacuum_seconds, 1..=1 << 30)?,
+            ("retention_days", _) => self.retention_days = number(defaults.retention_days, 0..=36_500)?,
             ("models", _) => self.models = value.map(folder).transpose()?,
             ("weights", _) => {
                 value.map(str::parse::<Weights>).transpose()?;

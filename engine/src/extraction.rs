@@ -1,12 +1,12 @@
 //! What was found in a text, as users see it.
 
 use chrono::NaiveDate;
-use memlace_text::vocabulary::DID;
+use memlace_text::vocabulary::{DID, is_literal_kind};
 use memlace_text::{Analysis, Status, Value};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::index::{Literal, due, is_literal_kind};
+use crate::index::{Literal, due};
 use crate::time::{self, Time, Timezone};
 
 /// A text to read without storing it.

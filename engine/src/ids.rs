@@ -54,7 +54,10 @@ pub(crate) fn fingerprint(memory: &Memory) -> Option<Vec<u8>> {
             let metadata = (!memory.metadata.is_empty()).then(|| json!(memory.metadata));
             let said = [json!(memory.speaker), json!(memory.session), json!(memory.content.trim())];
             let owner = memory.mem0_owner.map(|owner| json!(owner));
-            said.into_iter().chain(metadata).chain(owner).collect()
+            // A turn is known by its session, in which a hook and a transcript may give it different folders.
+            let is_turn = memory.role.is_some() && memory.session.is_some();
+            let project = memory.project.as_ref().filter(|_| !is_turn).map(|project| json!([project]));
+            said.into_iter().chain(metadata).chain(owner).chain(project).collect()
         }
         None => return None,
     };
@@ -74,10 +77,11 @@ mod tests {
     use crate::testing::memory;
 
     #[test]
-    fn a_fingerprint_ignores_outer_spaces_but_not_the_speaker() {
+    fn a_fingerprint_ignores_outer_spaces_but_not_the_speaker_or_the_project() {
         let plain = fingerprint(&memory("Tea."));
         assert!(plain.is_some() && plain == fingerprint(&memory(" Tea.\n")));
         assert_ne!(plain, fingerprint(&Memory { speaker: Some("Ada".into()), ..memory("Tea.") }));
+        assert_ne!(plain, fingerprint(&Memory { project: Some("kite".into()), ..memory("Tea.") }));
     }
 
     #[test]

@@ -17,6 +17,7 @@
 //! This is an internal crate of `memlace`, whose API is the stable one.
 
 mod backup;
+pub mod capture;
 mod config;
 mod core;
 mod correction;
@@ -42,6 +43,7 @@ pub mod mem0_sync;
 mod memories;
 mod memory;
 pub mod mirror;
+mod note;
 pub mod observation;
 mod own_predicates;
 pub mod pages;
@@ -66,8 +68,8 @@ pub use self::index::NamespaceIndex;
 pub use self::labels::{EVERY_NAMESPACE, check_namespace};
 pub use self::limits::Limits;
 pub use self::maintenance::{CacheStats, Health, Reindexed, Stats};
-pub use self::memories::{Added, NamespaceSummary, Reextracted};
-pub use self::memory::{Edit, Mem0Owner, Memory, NewMemory, Priority, Source, Version};
+pub use self::memories::{Added, HeldTurns, NamespaceSummary, Reextracted};
+pub use self::memory::{Edit, Mem0Owner, Memory, NewMemory, Priority, Role, Source, Version};
 pub use self::records::bound_ids::IdLocation;
 pub use self::records::tokens::{Scope, Token};
 pub use self::store::{OpenStore, Store};

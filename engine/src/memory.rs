@@ -1,10 +1,14 @@
 //! A memory, and the requests that make and change one.
 
+mod sentence_times;
+
 use chrono::{NaiveDate, TimeDelta};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use self::sentence_times::SentenceTime;
+pub(crate) use self::sentence_times::{Dating, Earlier};
 use crate::labels::check_label;
 use crate::time::{self, Time, Timezone};
 use crate::{Error, Limits, Result};
@@ -30,6 +34,12 @@ pub struct Memory {
     pub speaker: Option<String>,
     /// The conversation that it is a turn of.
     pub session: Option<String>,
+    /// Which side of a conversation with an agent it was captured from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// The project in which it was said. Without one it belongs to all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// How much it matters in a briefing.
     pub priority: Priority,
     /// When it leaves search and the graph.
@@ -45,6 +55,9 @@ pub struct Memory {
     pub mem0_owner: Option<Mem0Owner>,
     /// Every time that it was said, in order.
     pub said_at: Vec<Time>,
+    /// When each run of its sentences was written, if it is a note that has grown over time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sentence_times: Vec<SentenceTime>,
     /// When this text was stored.
     pub stored_at: Time,
     /// The ids of the memories that it replaces.
@@ -59,6 +72,11 @@ impl Memory {
     /// The day on which it was said, for its speaker.
     pub fn day(&self) -> NaiveDate {
         self.timezone.day(self.created_at)
+    }
+
+    /// Whether it is an agent's reply.
+    pub fn is_assistants(&self) -> bool {
+        self.role == Some(Role::Assistant)
     }
 
     pub(crate) fn is_live(&self, now: Time) -> bool {
@@ -87,15 +105,19 @@ impl Memory {
         self.said_at.iter().copied().filter(is_meant).collect()
     }
 
-    /// Passes each of its texts to `rewrite`: content, metadata, source path, tags, speaker and session.
+    /// Passes each of its texts to `rewrite`: content, metadata, source path, tags, speaker, session and project.
     pub(crate) fn rewrite(&mut self, rewrite: &mut dyn FnMut(&mut String)) {
+        let before = self.has_sentence_times().then(|| self.content.clone());
         rewrite(&mut self.content);
+        if let Some(before) = before.filter(|before| *before != self.content) {
+            self.follow_correction(&before);
+        }
         rewrite_fields(&mut self.metadata, rewrite);
         self.source.iter_mut().for_each(|source| rewrite(&mut source.path));
         self.tags.iter_mut().for_each(&mut *rewrite);
         self.tags.retain(|tag| !tag.trim().is_empty());
         self.tags = sorted(std::mem::take(&mut self.tags));
-        for label in [&mut self.speaker, &mut self.session] {
+        for label in [&mut self.speaker, &mut self.session, &mut self.project] {
             label.iter_mut().for_each(&mut *rewrite);
             label.take_if(|label| label.trim().is_empty());
         }
@@ -128,13 +150,23 @@ impl Memory {
 
     pub(crate) fn check(&self, limits: &Limits) -> Result<()> {
         limits.check_memory(&self.content)?;
-        let labels =
-            [("speaker", &self.speaker), ("session", &self.session), ("client name", &self.written_by)];
+        let labels = [
+            ("speaker", &self.speaker),
+            ("session", &self.session),
+            ("project", &self.project),
+            ("client name", &self.written_by),
+        ];
         let labels = labels.into_iter().filter_map(|(what, label)| Some((what, label.as_ref()?)));
         for (what, label) in labels.chain(self.tags.iter().map(|tag| ("tag", tag))) {
             check_label(what, label)?;
         }
-        if !self.said_at.iter().chain(&self.expires_at).all(|time| time::is_writable(*time)) {
+        if !self.sentence_times.is_sorted_by_key(|run| run.start) {
+            return Err(Error::invalid(
+                "`sentence_times` is not in the order of the text; sort it or leave it out",
+            ));
+        }
+        let runs = self.sentence_times.iter().flat_map(|run| run.open_since.iter().chain([&run.said_at]));
+        if !self.said_at.iter().chain(&self.expires_at).chain(runs).all(|time| time::is_writable(*time)) {
             return Err(Error::invalid("a time is outside the years 1 to 9999; correct it"));
         }
         limits.check_nesting("the metadata", 1 + self.metadata.values().map(depth).max().unwrap_or(0))
@@ -193,6 +225,17 @@ pub enum Priority {
     High,
 }
 
+/// A side of a conversation between a user and an agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// A prompt.
+    User,
+    /// A reply. It counts for less than the user's words, and overrules none of them.
+    Assistant,
+}
+
 /// Whom a memory that one of Mem0's clients wrote belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -240,6 +283,12 @@ pub struct NewMemory {
     /// The conversation that it is a turn of.
     #[serde(deserialize_with = "text_or_number")]
     pub session: Option<String>,
+    /// Which side of a conversation with an agent it was captured from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// The project in which it was said. Without one it belongs to all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// How much it matters in a briefing.
     #[serde(deserialize_with = "null_as_default")]
     pub priority: Priority,
@@ -261,6 +310,9 @@ pub struct NewMemory {
     /// Other times that it was said.
     #[serde(deserialize_with = "null_as_default")]
     pub said_at: Vec<Time>,
+    /// When each run of its sentences was written, for a note that comes from an export.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "null_as_default")]
+    pub(crate) sentence_times: Vec<SentenceTime>,
     /// When it was first stored, for a memory that comes from an export.
     #[serde(deserialize_with = "time::optional")]
     pub stored_at: Option<Time>,
@@ -293,6 +345,8 @@ impl NewMemory {
             tags: sorted(self.tags),
             speaker: self.speaker,
             session: self.session,
+            role: self.role,
+            project: self.project,
             priority: self.priority,
             expires_at: self.expires_at.or(expiry(self.ttl_days.unwrap_or(0))?),
             metadata: self.metadata,
@@ -300,6 +354,7 @@ impl NewMemory {
             written_by: self.written_by,
             mem0_owner: self.mem0_owner,
             said_at: sorted([self.said_at, vec![created_at]].concat()),
+            sentence_times: self.sentence_times,
             stored_at: self.stored_at.unwrap_or(now),
             supersedes: sorted(self.supersedes),
             removed_at: None,
@@ -365,6 +420,7 @@ impl Edit {
         let mut edited = memory.clone();
         if let Some(content) = self.content.as_ref().filter(|content| **content != memory.content) {
             edited.content.clone_from(content);
+            edited.follow_correction(&memory.content);
             edited.stored_at = time::now();
         }
         edited.tags = self.tags.clone().map_or(edited.tags, sorted);

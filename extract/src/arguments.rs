@@ -39,6 +39,10 @@ pub(crate) struct Argument {
 }
 
 impl Argument {
+    pub fn named(name: Name) -> Self {
+        Self { words: name.words.clone(), referent: Referent::Name(name) }
+    }
+
     pub fn name(&self) -> Option<&Name> {
         match &self.referent {
             Referent::Name(name) => Some(name),

@@ -2,19 +2,21 @@
 
 use std::collections::HashMap;
 
-use memlace_text::vocabulary::{DATE, NAME_TYPES, PERSON, PROJECT, Predicate, USER};
+use memlace_text::vocabulary::{DATE, NAME_TYPES, ORGANIZATION, PERSON, PROJECT, Predicate, USER};
 use memlace_text::{Analysis, Document, Mention, Relation, Word, chunks, fold, name_key, words};
 
 use crate::arguments::{Argument, Referent};
 use crate::full_names::complete_names;
 use crate::links::Link;
+use crate::mentions::Name;
 use crate::network::outputs::LinkKind;
 use crate::network::pairs::Role;
 use crate::pronouns::{Candidate, Discourse, Pronoun};
 use crate::prose::Prose;
 use crate::qualifiers;
 use crate::quotations::Quotations;
-use crate::reader::Reading;
+use crate::reading::Reading;
+use crate::structure::{Subjects, overrule};
 use crate::topic::Topic;
 
 /// Resolving "she" is a second guess on top of the link's own.
@@ -32,15 +34,24 @@ pub(crate) struct Sentence {
 pub(crate) fn assemble(
     document: &Document,
     prose: &Prose,
+    subjects: &Subjects,
     mut sentences: Vec<Sentence>,
     earlier: &[Reading],
 ) -> Analysis {
+    for (segment, sentence) in prose.segments.iter().zip(&mut sentences) {
+        qualifiers::keep_birthday_as_written(
+            &prose.plain.as_str()[segment.bytes.clone()],
+            &mut sentence.reading,
+        );
+        overrule(prose, subjects, segment, &mut sentence.reading);
+    }
     complete_names(sentences.iter_mut().map(|sentence| &mut sentence.reading).collect());
     let chunks = chunks(&document.text, &prose.outline);
     let ranges = prose.segments.iter().map(|segment| segment.bytes.clone()).collect();
     let mut assembly = Assembly {
         document,
         prose,
+        subjects,
         quotations: Quotations::of(&document.text, prose, sentences.iter().map(|it| it.reading.pretends)),
         analysis: Analysis { chunks, sentences: ranges, ..Analysis::default() },
         discourse: Discourse::default(),
@@ -50,6 +61,14 @@ pub(crate) fn assemble(
     for (number, reading) in earlier.iter().enumerate() {
         for name in reading.arguments.iter().filter_map(Argument::name).filter(|name| !name.common) {
             assembly.note(Candidate::new(&name.name, &name.kind, number));
+        }
+    }
+    if let Some(first) = prose.segments.first() {
+        let place =
+            Mention { bytes: first.bytes.start..first.bytes.start, is_subject: true, ..Mention::default() };
+        for subject in subjects.of_titles() {
+            assembly.add_mention(named(subject, place.clone()));
+            assembly.note(Candidate::new(&subject.name, &subject.kind, earlier.len()));
         }
     }
     for (number, sentence) in sentences.iter().enumerate() {
@@ -63,6 +82,7 @@ pub(crate) fn assemble(
 struct Assembly<'a> {
     document: &'a Document,
     prose: &'a Prose<'a>,
+    subjects: &'a Subjects,
     quotations: Quotations,
     /// Its sentences and mentions have the plain text's offsets until all are added.
     analysis: Analysis,
@@ -86,7 +106,13 @@ impl Assembly<'_> {
         let (segment, reading) = (&self.prose.segments[number], &sentence.reading);
         let words = words(&self.prose.plain.as_str()[segment.bytes.clone()]);
         self.topic.enter(segment);
-        let reading = &self.topic.supply_subjects(reading);
+        let subject = self.subjects.around(segment.line).next();
+        let is_label = self.subjects.named_by(segment.line).is_some();
+        if is_label {
+            self.topic = Topic::default();
+        }
+        let supplied = subject.is_none().then(|| self.topic.supply_subjects(reading));
+        let reading = supplied.as_ref().unwrap_or(reading);
         let mut referents = Referents::default();
         for (index, argument) in reading.arguments.iter().enumerate() {
             let start = segment.bytes.start;
@@ -135,7 +161,13 @@ impl Assembly<'_> {
             }
         }
         self.name_relatives(number);
-        self.topic.leave(segment, &words, reading, referents.first_name);
+        if !is_label {
+            self.topic.leave(segment, &words, reading, referents.first_name);
+        }
+        // "She" in a person's note is that person, unless the sentence before has named another.
+        if let Some(person) = subject.filter(|subject| subject.kind == PERSON) {
+            self.note(Candidate::new(&person.name, PERSON, self.earlier_sentences + number));
+        }
     }
 
     fn add_argument(
@@ -150,6 +182,9 @@ impl Assembly<'_> {
         let links = reading.links.iter().enumerate().filter(|(_, link)| link.far_end(index).is_some());
         let is_linked = links.clone().next().is_some();
         let mention = match &argument.referent {
+            Referent::Name(name) if !name.aliases.is_empty() && argument.is_in_context() => {
+                Mention { is_subject: true, ..named(name, place) }
+            }
             _ if argument.is_in_context() && !is_linked => return,
             Referent::Date(value) => Mention { name: value.clone(), kind: DATE.to_owned(), ..place },
             Referent::Literal(literal) if is_linked => Mention {
@@ -158,14 +193,9 @@ impl Assembly<'_> {
                 confidence: literal.certainty,
                 ..place
             },
-            Referent::Name(name) if is_linked || !name.common => Mention {
-                name: name.name.clone(),
-                kind: name.kind.clone(),
-                confidence: name.confidence,
-                distinctive: name.distinctive && !argument.is_in_context(),
-                common: name.common,
-                ..place
-            },
+            Referent::Name(name) if is_linked || !name.common => {
+                Mention { distinctive: name.distinctive && !argument.is_in_context(), ..named(name, place) }
+            }
             Referent::Pronoun(pronoun) => {
                 for (number, link) in links {
                     let mentions = self.refer(*pronoun, reading, link, index, &place);
@@ -246,9 +276,21 @@ impl Assembly<'_> {
         let topic =
             topic.filter(|topic| topics.contains(&topic.kind.as_str()) && Some(topic.key.as_str()) != other);
         let Document { speaker, earlier, .. } = self.document;
+        let subjects = self.subjects.around(self.prose.segments[place.sentence].line);
+        let subject =
+            self.topic.subject(subjects, topics).filter(|it| Some(name_key(&it.name).as_str()) != other);
         let (name, borrowed) = match (pronoun, topic) {
             (Pronoun::Unstated, Some(topic)) => return Vec::from_iter(topic.mention),
-            (Pronoun::Unstated, None) if !types.contains(&PERSON) => return Vec::new(),
+            (Pronoun::Unstated, None) if let Some(subject) = subject => {
+                return vec![self.add_mention(named(&subject, place.clone()))];
+            }
+            // An organization's note says nothing of its writer without "I".
+            (Pronoun::Unstated, None)
+                if !types.contains(&PERSON)
+                    || self.subjects.of_titles().any(|it| it.kind == ORGANIZATION) =>
+            {
+                return Vec::new();
+            }
             (Pronoun::Speaker | Pronoun::Unstated | Pronoun::You, _)
                 if self.quotations.contain(place.bytes.start) =>
             {
@@ -332,6 +374,11 @@ impl Assembly<'_> {
             None => {}
         }
     }
+}
+
+fn named(name: &Name, place: Mention) -> Mention {
+    let Name { name, kind, confidence, distinctive, common, aliases, .. } = name.clone();
+    Mention { name, kind, confidence, distinctive, common, aliases, ..place }
 }
 
 /// "My rent is 900" stands without the question before it, and neither "900" nor "Mine is 900" does.

@@ -1,11 +1,12 @@
 //! The [`Models`] interface on rust-bert: which models are in memory, and which threads run them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use memlace_models::{
     DEFAULT_NER, Downloads, EmbedderChoice, ExtractorSettings, FACT_ENCODER, Locator, Models, PATTERNS,
-    Precision, Provider, Purpose, RERANKER, RemoteEmbedders,
+    Precision, Provider, Purpose, READER, RERANKER, RemoteEmbedders,
 };
 use memlace_text::gazetteer::Gazetteer;
 use memlace_text::vocabulary::OwnPredicate;
@@ -18,12 +19,14 @@ use crate::inference::cross_encoder::CrossEncoder;
 use crate::inference::embedder::LocalEmbedder;
 use crate::inference::ner::NerModel;
 use crate::inference::resident::{Resident, Shared};
+use crate::inference::span_reader::SpanReader;
 use crate::inference::workers::{Urgency, Workers};
 use crate::inference::{int8, torch};
 use crate::network::Network;
 use crate::own_predicates::Prototype;
 use crate::passage::Passage;
-use crate::reader::{Reading, SentenceReader};
+use crate::reader::SentenceReader;
+use crate::reading::Reading;
 use crate::{EXTRACTOR_VERSION, Result};
 
 #[derive(Default)]
@@ -42,6 +45,7 @@ struct Library {
     /// Searches use the old embedder while an index is rebuilt with a new one, and the extractor has its own.
     embedders: Resident<LocalEmbedder, 3>,
     reranker: Resident<CrossEncoder>,
+    reader: Resident<SpanReader>,
 }
 
 type Extractors = (Arc<Shared<(NerModel, Network)>>, Option<Arc<Shared<NerModel>>>);
@@ -69,6 +73,10 @@ impl Library {
     fn reranker(&self) -> Result<Arc<Shared<CrossEncoder>>> {
         let load = || CrossEncoder::load(&self.locator.folder(RERANKER)?, self.precision);
         self.reranker.get_or_load(RERANKER, load)
+    }
+
+    fn reader(&self) -> Result<Arc<Shared<SpanReader>>> {
+        self.reader.get_or_load(READER, || SpanReader::load(&self.locator.folder(READER)?, self.precision))
     }
 }
 
@@ -101,6 +109,7 @@ impl BertModels {
             extraction: Default::default(),
             embedders: Resident::default(),
             reranker: Resident::default(),
+            reader: Resident::default(),
         };
         Self {
             workers: Workers::new(),
@@ -164,9 +173,9 @@ impl Runner for Run<'_> {
 
 impl Models for BertModels {
     fn loaded(&self) -> Vec<String> {
-        let Library { extraction, embedders, reranker, .. } = &*self.library;
+        let Library { extraction, embedders, reranker, reader, .. } = &*self.library;
         let extractors = extraction.iter().flat_map(|models| [models.default.names(), models.chosen.names()]);
-        let names = extractors.chain([embedders.names(), reranker.names()]).flatten();
+        let names = extractors.chain([embedders.names(), reranker.names(), reader.names()]).flatten();
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -201,6 +210,19 @@ impl Models for BertModels {
         let pieces = |passage: &String| query_pieces + estimated_pieces(passage);
         Ok(self.workers.in_batches(Urgency::Search, passages, pieces, move |batch| {
             library.reranker()?.score(&query, batch)
+        })?)
+    }
+
+    fn read(
+        &self,
+        question: &str,
+        passages: Vec<String>,
+    ) -> memlace_models::Result<Vec<(Range<usize>, f32)>> {
+        let (library, question, question_pieces) =
+            (self.library.clone(), question.to_owned(), estimated_pieces(question));
+        let pieces = |passage: &String| question_pieces + estimated_pieces(passage);
+        Ok(self.workers.in_batches(Urgency::Search, passages, pieces, move |batch| {
+            library.reader()?.read(&question, batch)
         })?)
     }
 

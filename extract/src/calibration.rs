@@ -20,7 +20,7 @@ const LITERAL_IN_LIST: f32 = 0.4;
 
 pub(crate) fn confidence(link: &Link, arguments: &[Argument], passage: &Passage) -> f32 {
     let (subject, object) = (&arguments[link.subject], &arguments[link.object]);
-    let is_in_list = passage.context > 0 && !passage.is_reply;
+    let is_in_list = passage.is_listed;
     let factor = match (subject.pronoun(), object.role()) {
         // A deed states nothing unless it matches a commitment.
         _ if link.predicate == DID => 1.0,

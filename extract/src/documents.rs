@@ -5,12 +5,14 @@ use memlace_text::vocabulary::{CLAUSE, OwnPredicate};
 use memlace_text::{Analysis, Document, Meaning, Turn};
 
 use crate::assembly::{Sentence, assemble};
+use crate::context::passages;
 use crate::links::{keep_sure, prefer_named_subjects, settle_types};
 use crate::own_predicates::{Prototype, Wording, adopt};
-use crate::passage::{Passage, passages};
+use crate::passage::Passage;
 use crate::pronouns::{MEMORY_SPAN, Pronoun};
 use crate::prose::Prose;
-use crate::reader::Reading;
+use crate::reading::Reading;
+use crate::structure::{Subjects, labels};
 use crate::{Result, patterns};
 
 /// The predicates whose object a later "actually" or "instead" may replace without naming it.
@@ -24,10 +26,16 @@ pub(crate) trait Runner {
 
 /// With no model.
 pub(crate) fn analyse_by_patterns(document: &Document, own_names: &Gazetteer) -> Analysis {
-    let prose = Prose::of(&document.text);
-    let read =
-        |text| Sentence { reading: patterns::read(text, document.said_on, own_names), ..Sentence::default() };
-    assemble(document, &prose, prose.texts().map(read).collect(), &[])
+    let prose = Prose::of_document(document);
+    let labels =
+        labels(document, &prose).into_iter().map(|label| (label.clone(), patterns::read(&label, own_names)));
+    let subjects = Subjects::of(document, &prose, labels);
+    let sentences = prose.segments.iter().zip(prose.texts()).map(|(segment, text)| {
+        let passage =
+            Passage::new("", text, document.said_on).with_links(text, prose.links_in(&segment.bytes));
+        Sentence { reading: patterns::read(&passage, own_names), ..Sentence::default() }
+    });
+    assemble(document, &prose, &subjects, sentences.collect(), &[])
 }
 
 pub(crate) fn analyse(
@@ -35,9 +43,10 @@ pub(crate) fn analyse(
     prototypes: &[Prototype],
     models: &impl Runner,
 ) -> Result<Vec<Analysis>> {
-    let texts: Vec<_> = documents.iter().map(|document| Prose::of(&document.text)).collect();
+    let texts: Vec<_> = documents.iter().map(Prose::of_document).collect();
+    let subjects = subjects(documents, &texts, models)?;
     let passages: Vec<_> =
-        documents.iter().zip(&texts).flat_map(|(document, prose)| passages(document, prose)).collect();
+        (0..documents.len()).flat_map(|at| passages(&documents[at], &texts[at], &subjects[at])).collect();
     let mut readings = models.read(passages.clone())?;
     if !prototypes.is_empty() {
         apply_own_predicates(texts.iter().flat_map(Prose::texts), &mut readings, prototypes, models)?;
@@ -54,9 +63,26 @@ pub(crate) fn analyse(
     let mut earlier_readings = models.read(earlier.concat())?.into_iter().map(settled);
     let analyses = sentences.into_iter().enumerate().map(|(at, sentences)| {
         let earlier: Vec<_> = earlier_readings.by_ref().take(earlier[at].len()).collect();
-        assemble(&documents[at], &texts[at], sentences, &earlier)
+        assemble(&documents[at], &texts[at], &subjects[at], sentences, &earlier)
     });
     with_meanings(analyses.collect(), models)
+}
+
+/// The labels are read first, since a line is read after its subject.
+fn subjects(documents: &[Document], texts: &[Prose], models: &impl Runner) -> Result<Vec<Subjects>> {
+    let labels: Vec<_> =
+        documents.iter().zip(texts).map(|(document, prose)| labels(document, prose)).collect();
+    let has_words = |label: &Passage| !label.text.is_empty();
+    let mut readings =
+        models.read(labels.iter().flatten().filter(|it| has_words(it)).cloned().collect())?.into_iter();
+    let subjects = labels.into_iter().enumerate().map(|(at, labels)| {
+        let read = labels.into_iter().map(|label| {
+            let reading = has_words(&label).then(|| readings.next()).flatten();
+            (label, reading.map(settled).unwrap_or_default())
+        });
+        Subjects::of(&documents[at], &texts[at], read)
+    });
+    Ok(subjects.collect())
 }
 
 fn settled(mut reading: Reading) -> Reading {

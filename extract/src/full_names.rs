@@ -6,7 +6,7 @@ use memlace_text::vocabulary::PERSON;
 use memlace_text::{name_key, name_words};
 
 use crate::arguments::{Argument, Referent};
-use crate::reader::Reading;
+use crate::reading::Reading;
 
 pub(crate) fn complete_names(readings: Vec<&mut Reading>) {
     let mut bearers: HashMap<String, Option<String>> = HashMap::new();

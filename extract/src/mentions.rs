@@ -4,21 +4,25 @@ use std::ops::Range;
 
 use memlace_text::gazetteer::{Entry, Gazetteer, TECHNOLOGIES};
 use memlace_text::vocabulary::{NAME_TYPES, ORGANIZATION, PERSON, PLACE, PROJECT, TECHNOLOGY, THING};
-use memlace_text::{Word, fold, is_stop_word};
+use memlace_text::{Word, fold, is_stop_word, is_unspaced};
 
 use crate::inference::ner::capitalised;
 use crate::network::tags::{MARKS, PHRASE, Tagged};
 use crate::pronouns::Pronoun;
 
+const LONGEST_NAME: usize = 7;
+
 /// Where a name's type comes from, and so what may overrule it.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Source {
+    #[default]
     Model,
     TechnologyList,
+    /// The store's settings, or a note's `type` field.
     Config,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Name {
     pub words: Range<usize>,
     pub name: String,
@@ -29,6 +33,10 @@ pub(crate) struct Name {
     pub distinctive: bool,
     /// A common noun phrase, such as "green tea". It is a node only while a fact needs it.
     pub common: bool,
+    /// It is written as a wiki link.
+    pub is_linked: bool,
+    /// The other names that a link's label or a field gives it.
+    pub aliases: Vec<String>,
 }
 
 impl Name {
@@ -40,22 +48,19 @@ impl Name {
             odds: NAME_TYPES.map(|kind| f32::from(kind == entry.kind)),
             confidence: if source == Source::Config { 1.0 } else { 0.95 },
             source,
-            distinctive: false,
-            common: false,
+            ..Self::default()
         }
     }
 
     /// A common noun phrase that has no words of its own in the sentence.
     pub fn common(name: String) -> Self {
         Self {
-            words: 0..0,
             name,
             kind: THING.to_owned(),
             odds: NAME_TYPES.map(|kind| f32::from(kind == THING)),
             confidence: 1.0,
-            source: Source::Model,
-            distinctive: false,
             common: true,
+            ..Self::default()
         }
     }
 
@@ -98,9 +103,43 @@ impl Name {
             kind: kind.to_owned(),
             odds,
             confidence: odds[tagged.kind.min(NAME_TYPES.len() - 1)].min(1.0),
-            source: Source::Model,
-            distinctive: false,
+            ..Self::default()
         })
+    }
+
+    /// Words that a note's structure shows to be a name of one of the vocabulary's types.
+    pub fn typed(text: &str, words: &[Word], range: Range<usize>, kind: &str) -> Option<Self> {
+        let odds = MARKS.map(|mark| f32::from(mark == kind)).to_vec();
+        let tagged =
+            Tagged { words: range, kind: MARKS.iter().position(|mark| *mark == kind)?, odds, ends: 1.0 };
+        let mut name = Self::tagged(text, words, &tagged).filter(|_| !tagged.words.is_empty())?;
+        // A file may be called "ada-voss".
+        let written = written(text, words, &name.words);
+        if [PERSON, PLACE].contains(&kind) && !written.contains(|c: char| c.is_uppercase() || c == ' ') {
+            name.name = written.split(['-', '_']).map(capitalised).collect::<Vec<_>>().join(" ");
+        }
+        name.distinctive = !name.common && name.name.contains(' ') && is_name_shaped(&name.name);
+        Some(name)
+    }
+
+    /// The same name, where a note's structure shows its type.
+    pub fn retyped(self, kind: &str) -> Self {
+        let odds = NAME_TYPES.map(|known| f32::from(known == kind));
+        Self { kind: kind.to_owned(), odds, confidence: 1.0, ..self }
+    }
+}
+
+/// Whether a few words start and end with a capital, or are one word such as "billing-api".
+pub(crate) fn is_name_shaped(text: &str) -> bool {
+    let is_marked = |part: &&str| part.contains(char::is_uppercase) || part.contains(is_unspaced);
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        [only] => is_marked(&only) || (only.starts_with(char::is_alphabetic) && only.contains(['-', '_'])),
+        ref parts @ [first, .., last] => {
+            parts.len() <= LONGEST_NAME
+                && is_marked(&first)
+                && (is_marked(&last) || last.starts_with(char::is_numeric))
+        }
+        [] => false,
     }
 }
 

@@ -7,7 +7,7 @@ use memlace_text::{Word, words};
 use crate::arguments::Argument;
 use crate::links::{Link, SURE_LINK};
 use crate::network::pairs::Role;
-use crate::reader::Reading;
+use crate::reading::Reading;
 
 /// The cosine from which two wordings count as one predicate.
 const ALIKE: f32 = 0.6;

@@ -1,19 +1,19 @@
 //! What a sentence adds to a link: when it began, ended or is due, and whether it joins others.
 
 use chrono::NaiveDate;
-use memlace_text::vocabulary::{COMMITTED_TO, Predicate};
-use memlace_text::{Status, Word};
+use memlace_text::vocabulary::{COMMITTED_TO, Predicate, VALUE};
+use memlace_text::{Status, Word, words};
 
-use crate::arguments::{Argument, Referent};
+use crate::arguments::{Argument, Literal, Referent};
 use crate::links::Link;
-use crate::mentions::overlap;
+use crate::mentions::{overlap, written};
 use crate::network::pairs::Role;
-use crate::reader::Reading;
+use crate::reading::Reading;
 
 /// A date beyond one of these belongs to another clause.
 const CLAUSE_BREAKS: &[&str] = &[
-    ";", "but", "who", "which", "where", "when", "while", "because", "so", "then", "before", "after", "now",
-    "is", "was", "are", "were", "has", "had", "will", "due", "said", "says", "not",
+    ";", "|", "but", "who", "which", "where", "when", "while", "because", "so", "then", "before", "after",
+    "now", "is", "was", "are", "were", "has", "had", "will", "due", "said", "says", "not",
 ];
 const START_CUES: &[&str] = &["since", "from", "starting", "effective", "of"];
 const DUE_CUES: &[&str] = &["by", "before", "due"];
@@ -114,6 +114,26 @@ fn belongs(words: &[Word], arguments: &[Argument], link: &Link, date: usize) -> 
         arguments[..date].iter().all(|earlier| earlier.words.is_empty() || earlier.role() == Role::Value);
     let is_weak = |at: usize| words[at].is_any(&["is", "was", "are", "were", "has", "had", "now", "not"]);
     (date > first || opens_sentence) && !gap(date, last).any(|at| breaks(at) && !is_weak(at))
+}
+
+/// "Her birthday is 2 May" gives no year of birth, so the day is a value as it is written.
+pub(crate) fn keep_birthday_as_written(text: &str, reading: &mut Reading) {
+    let Reading { arguments, links, .. } = reading;
+    for link in links.iter_mut().filter(|link| link.predicate == "born_on") {
+        let (words, date) = (words(text), &mut arguments[link.object]);
+        if words.iter().any(|word| word.is_any(&["birthday", "bday"]))
+            && !date.words.is_empty()
+            && !has_year(&words[date.words.clone()])
+        {
+            let text = written(text, &words, &date.words).to_owned();
+            date.referent = Referent::Literal(Literal { kind: VALUE, text, certainty: 1.0 });
+            link.predicate = "birthday".to_owned();
+        }
+    }
+}
+
+pub(crate) fn has_year(date: &[Word]) -> bool {
+    date.iter().any(|word| word.text.len() == 4 && word.text.parse::<u16>().is_ok())
 }
 
 /// Whether the sentence adds a value beside earlier ones.

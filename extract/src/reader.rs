@@ -1,7 +1,7 @@
 //! Reads single sentences with the models. `assembly` then joins them into one text's analysis.
 
 use memlace_text::gazetteer::Gazetteer;
-use memlace_text::vocabulary::{THING, VALUE};
+use memlace_text::vocabulary::{PERSON, THING, VALUE};
 use memlace_text::{Word, words};
 use tch::Tensor;
 
@@ -13,22 +13,13 @@ use crate::network::Network;
 use crate::network::input::Input;
 use crate::network::pairs::{Pairs, Role, candidates};
 use crate::network::tags::{CLAUSE_TAGS, MARK_TAGS, MARKS, Tagged, spans, tagged};
+use crate::page_links::with_pages;
 use crate::passage::Passage;
+use crate::reading::Reading;
 use crate::{Result, calibration, literals};
 
 /// The tagger's first three types are the ones that any NER model knows.
 const CONLL_TYPES: usize = 3;
-
-/// What one sentence says, before its pronouns are resolved.
-#[derive(Clone, Default)]
-pub(crate) struct Reading {
-    /// In the order of the text, after the subject that is left out.
-    pub arguments: Vec<Argument>,
-    /// The network's include doubtful ones, until [`crate::links::keep_sure`].
-    pub links: Vec<Link>,
-    /// It opens a role play, a supposition or a quotation.
-    pub pretends: bool,
-}
 
 pub(crate) struct SentenceReader<'a> {
     pub ner: &'a NerModel,
@@ -60,7 +51,8 @@ impl SentenceReader<'_> {
         let found: Vec<_> = (0..batch.len())
             .map(|at| self.arguments(&batch[at], &sentences[at], &marks[at], &clauses[at]))
             .collect();
-        let pairs: Vec<_> = found.iter().zip(&sentences).map(|(found, words)| pairs(found, words)).collect();
+        let pairs: Vec<_> =
+            (0..batch.len()).map(|at| pairs(&found[at], &sentences[at], &batch[at])).collect();
         let scores = self.network.pairs.forward(&pass.states, &pairs, false);
         let mut verdicts = scores.as_ref().map(Verdict::all).transpose()?.into_iter().flatten();
         let pretence = Vec::<f32>::try_from(pass.pretence)?;
@@ -90,9 +82,13 @@ impl SentenceReader<'_> {
         let mut names: Vec<_> = names.iter().filter_map(|name| Name::tagged(text, words, name)).collect();
         for name in &mut names {
             name.common |= self.is_common_in_spite_of_its_capital(name, words, passage.context);
+            if passage.is_title && self.is_unusual_full_name(name, words) {
+                *name = name.clone().retyped(PERSON);
+            }
             name.distinctive = self.is_distinctive(name, &words[name.words.clone()]);
         }
         let names = with_known_names(text, words, names, self.own_names);
+        let names = with_pages((text, words), names, &passage.links, self.own_names);
         let mut found = arguments(words, names, dates(text, words, passage.said_on));
         let is_free = |at: usize| marks.iter().all(|mark| !mark.words.contains(&at));
         let values: Vec<_> = literals::with_ranges_joined(words, values)
@@ -105,7 +101,8 @@ impl SentenceReader<'_> {
                 overlap(&value.words, &argument.words) && value.words.len() > argument.words.len()
             };
             let is_in_context = argument.role() == Role::Pronoun && argument.words.start < passage.context;
-            !is_in_context && (argument.is_date() || !values.iter().any(is_part))
+            let is_linked = argument.name().is_some_and(|name| name.is_linked);
+            !is_in_context && (argument.is_date() || is_linked || !values.iter().any(is_part))
         });
         found.extend(values);
         found.extend(clauses.iter().filter_map(|clause| literals::clause(text, words, clause)));
@@ -124,6 +121,16 @@ impl SentenceReader<'_> {
             && !rest.iter().any(|word| word.is_capitalised() && word.text.contains(char::is_lowercase))
     }
 
+    /// With no sentence around them, the tagger takes two rare words such as "Zebulon Quarrystone" for a thing.
+    fn is_unusual_full_name(&self, name: &Name, words: &[Word]) -> bool {
+        let is_rare_name = |word: &Word| {
+            word.is_capitalised()
+                && word.text.chars().all(char::is_alphabetic)
+                && !self.ner.is_ordinary(word.text)
+        };
+        name.kind == THING && name.words == (0..2) && words.len() == 2 && words.iter().all(is_rare_name)
+    }
+
     fn is_distinctive(&self, name: &Name, words: &[Word]) -> bool {
         let has_rare_word = words.iter().any(|word| word.text.len() > 2 && !self.ner.is_ordinary(word.text));
         let is_title = words.len() > 1 && words.iter().filter(|word| word.is_capitalised()).count() > 1;
@@ -131,19 +138,19 @@ impl SentenceReader<'_> {
     }
 }
 
-fn pairs(arguments: &[Argument], words: &[Word]) -> Pairs {
+fn pairs(arguments: &[Argument], words: &[Word], passage: &Passage) -> Pairs {
     let spans: Vec<_> = arguments.iter().map(Argument::span).collect();
     // A date is judged as the value that holds it, if there is one.
     let is_value = |argument: &&Argument| argument.role() == Role::Value && !argument.is_date();
     let is_held = |date: &Argument| {
         date.is_date() && arguments.iter().filter(is_value).any(|value| overlap(&value.words, &date.words))
     };
-    let mut pairs = candidates(&spans);
+    let mut pairs = if passage.is_title { Vec::new() } else { candidates(&spans) };
     pairs.retain(|&(_, object)| !is_held(&arguments[object]));
     Pairs { words: words.len(), spans, pairs }
 }
 
-/// Counts words from the start of the sentence proper, and drops what only its context or a title states.
+/// Counts words from the start of the sentence proper, and drops what only its context states.
 fn without_context(mut reading: Reading, passage: &Passage) -> Reading {
     for argument in &mut reading.arguments {
         let [start, end] = [argument.words.start, argument.words.end]
@@ -157,7 +164,6 @@ fn without_context(mut reading: Reading, passage: &Passage) -> Reading {
             name.words = argument.words.clone();
         }
     }
-    reading.links.retain(|_| !passage.is_title);
     // A plain "yes" states what the question asked.
     if !passage.is_reply {
         reading.links.retain(|link| link.ends().iter().any(|&end| !reading.arguments[end].words.is_empty()));

@@ -11,12 +11,13 @@ use sha2::{Digest, Sha256};
 pub(crate) const FOLDERS: [&str; 5] =
     ["extract/data", "extract/src", "extract/weights", "text/data", "text/src"];
 /// What has no bearing on an analysis. A new file counts until it is listed here.
-const UNRELATED: [&str; 12] = [
+const UNRELATED: [&str; 13] = [
     "extract/src/bin",
     "extract/src/error.rs",
     "extract/src/inference/cross_encoder.rs",
     "extract/src/inference/dense.rs",
     "extract/src/inference/resident.rs",
+    "extract/src/inference/span_reader.rs",
     "extract/src/inference/system.rs",
     "extract/src/inference/workers.rs",
     "extract/src/rules_digest.rs",

@@ -1,7 +1,7 @@
 //! Whom or what a fragment without a subject is about: "Prefers tea", or "Policy number is 81".
 
-use memlace_text::Word;
-use memlace_text::vocabulary::VALUE;
+use memlace_text::vocabulary::{PERSON, THING, VALUE};
+use memlace_text::{Word, name_words};
 
 use crate::arguments::{Argument, Referent};
 use crate::mentions::Name;
@@ -9,7 +9,7 @@ use crate::network::outputs::{LinkKind, NOUNS};
 use crate::network::pairs::Role;
 use crate::pronouns::{Candidate, Pronoun};
 use crate::prose::Segment;
-use crate::reader::Reading;
+use crate::reading::Reading;
 
 /// These qualify an attribute, and have none of their own.
 const QUALIFIERS: [&str; 16] = [
@@ -22,11 +22,26 @@ pub(crate) struct Topic {
     candidate: Option<Candidate>,
     /// A heading or a lead-in governs the lines below it; a plain sentence, only its own line.
     spans_lines: bool,
+    /// The line has turned to its speaker.
+    is_speaker: bool,
 }
 
 impl Topic {
     pub fn candidate(&self) -> Option<&Candidate> {
         self.candidate.as_ref()
+    }
+
+    /// Without a candidate, the nearest of a note's subjects that may be of one of `types`.
+    pub fn subject<'a>(&self, subjects: impl Iterator<Item = &'a Name>, types: &[&str]) -> Option<Name> {
+        subjects.filter(|_| !self.is_speaker).find_map(|subject| {
+            if types.contains(&subject.kind.as_str()) {
+                return Some(subject.clone());
+            }
+            // The tagger takes an unusual full name for a thing's.
+            let is_full_name =
+                subject.kind == THING && !subject.common && name_words(&subject.name).len() == 2;
+            (is_full_name && types == [PERSON]).then(|| subject.clone().retyped(PERSON))
+        })
     }
 
     pub fn enter(&mut self, segment: &Segment) {
@@ -48,14 +63,13 @@ impl Topic {
         let Some((index, candidate)) = first_name else {
             let is_speaker =
                 |argument: &Argument| matches!(argument.pronoun(), Some(Pronoun::Speaker | Pronoun::User));
-            if segment.opens_heading || is_lead_in || reading.arguments.iter().any(is_speaker) {
-                *self = Self::default();
+            let is_speaker = !segment.opens_heading && reading.arguments.iter().any(is_speaker);
+            if segment.opens_heading || is_lead_in || is_speaker {
+                *self = Self { is_speaker, ..Self::default() };
             }
             return;
         };
         let place = &reading.arguments[index].words;
-        let is_alone =
-            words.iter().enumerate().all(|(at, word)| place.contains(&at) || !word.is_alphanumeric());
         let roles = || {
             reading
                 .links
@@ -66,11 +80,8 @@ impl Topic {
         let is_subject = roles().next().is_some()
             || words[..place.start].iter().all(|word| !word.is_alphanumeric())
             || words[..place.start].last().is_some_and(|word| word.is_any(&[":", "met"]));
-        if segment.opens_heading
-            || is_lead_in
-            || (is_alone && segment.starts_line && self.candidate.is_none())
-        {
-            *self = Self { candidate: Some(candidate), spans_lines: true };
+        if segment.opens_heading || is_lead_in {
+            *self = Self { candidate: Some(candidate), spans_lines: true, is_speaker: false };
         } else if is_subject && !self.spans_lines {
             // Whoever takes a task is not thereby what the rest of the line describes.
             self.candidate = roles().all(|role| role != Role::Clause).then_some(candidate);

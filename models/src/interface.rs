@@ -1,10 +1,12 @@
 //! What the rest of memlace asks of the models.
 
+use std::ops::Range;
+
 use memlace_text::{Analysis, Document};
 
 use crate::{EmbedderChoice, ExtractorSettings, Locator, Purpose, Result};
 
-/// The extractor, the embedder and the reranker. `memlace-extract` implements this on libtorch, and only
+/// The extractor, the embedder, the reranker and the reader. `memlace-extract` implements this on libtorch, and only
 /// the programs that run a model depend on that crate.
 pub trait Models: Send + Sync {
     /// Chunks, names, dates and relations of each document, whatever else is in the batch.
@@ -15,6 +17,9 @@ pub trait Models: Send + Sync {
 
     /// The cross-encoder's logit for each passage as an answer to `query`.
     fn rerank(&self, query: &str, passages: Vec<String>) -> Result<Vec<f32>>;
+
+    /// The bytes of each passage that best answer `question`, with the log odds of that against no answer.
+    fn read(&self, question: &str, passages: Vec<String>) -> Result<Vec<(Range<usize>, f32)>>;
 
     /// A digest of the rules and weights, which changes whenever they might read old texts differently.
     fn extractor_version(&self) -> &'static str;

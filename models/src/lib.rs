@@ -22,5 +22,6 @@ pub use hub_settings::HUB_VARIABLES;
 pub use interface::Models;
 pub use locator::Locator;
 pub use settings::{
-    DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, FACT_ENCODER, PATTERNS, Precision, RERANKER,
+    DEFAULT_EMBEDDER, DEFAULT_NER, Downloads, ExtractorSettings, FACT_ENCODER, PATTERNS, Precision, READER,
+    RERANKER,
 };

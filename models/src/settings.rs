@@ -14,6 +14,8 @@ pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const FACT_ENCODER: &str = DEFAULT_EMBEDDER;
 /// The cross-encoder that reranks.
 pub const RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+/// The model that picks a short answer out of a passage.
+pub const READER: &str = "deepset/tinyroberta-squad2";
 
 /// What to do about a model that is not on this machine, or a key that was not supplied.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

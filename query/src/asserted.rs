@@ -39,8 +39,9 @@ pub(crate) fn asserted<'a>(
     };
     let about = question.entities.iter().flat_map(|named| graph.facts_of(named.node)).map(|(edge, _)| edge);
     let edges: BTreeSet<_> = about.filter(passes).collect();
-    let periods =
-        edges.into_iter().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
+    let periods = edges
+        .into_iter()
+        .flat_map(|edge| question.viewpoint().periods(index, edge).map(move |period| (edge, period)));
     periods.filter(|(_, period)| period.is_asserted() && is_timely(period)).collect()
 }
 

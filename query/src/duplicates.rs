@@ -99,7 +99,7 @@ fn says_the_same(kept: &Entry, other: &Entry, is_very_close: bool) -> bool {
     essentials(kept) == essentials(other) && theirs.difference(&ours).all(is_reworded)
 }
 
-/// What must match exactly: who spoke, of whom, which facts and dates, and the figures and pivots.
+/// What must match exactly: who spoke and where, of whom, which facts and dates, and the figures and pivots.
 fn essentials(entry: &Entry) -> impl PartialEq {
     let analysis = entry.analysis();
     let words: Vec<_> = words(&entry.memory.content).iter().map(|word| fold(word.text)).collect();
@@ -117,7 +117,8 @@ fn essentials(entry: &Entry) -> impl PartialEq {
     let dates: Vec<_> =
         analysis.mentions.iter().filter(|mention| mention.kind == DATE).map(|date| &date.name).collect();
     let statuses: BTreeSet<_> = analysis.relations.iter().map(|relation| relation.status).collect();
-    (&entry.memory.speaker, entry.entities(), entry.edges(), statuses, dates, denials, exact, signs)
+    let voice = (&entry.memory.speaker, entry.memory.role, entry.project);
+    (voice, entry.entities(), entry.edges(), statuses, dates, denials, exact, signs)
 }
 
 fn are_opposed(a: &str, b: &str) -> bool {

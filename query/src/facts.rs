@@ -1,12 +1,17 @@
 //! Facts with their periods and sources, and one entity's story in order.
 
+use std::collections::BTreeSet;
+
 use chrono::NaiveDate;
-use memlace_engine::index::{EdgeId, Node, Origin, Period, Slot};
+use memlace_engine::index::{EdgeId, Entry, Node, Origin, Period, Slot};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Claim, NamespaceIndex, Result};
-use memlace_text::{Status, Value};
+use memlace_text::{Status, Value, sentences};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::reliability::is_assistants;
+use crate::spans::joined;
 
 /// Which facts to list. By default, all that hold now.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +72,9 @@ pub struct Fact {
     pub learned_at: Time,
     /// A user asserted it.
     pub asserted: bool,
+    /// Only an assistant has said so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_assistant: bool,
     /// In the reply to a retraction: when and why the fact holds all the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub still_holds: Option<String>,
@@ -103,6 +111,7 @@ impl Fact {
             object_id: (!object.is_literal()).then(|| object.id.to_string()),
             learned_at: period.learned,
             asserted: period.is_asserted(),
+            by_assistant: is_assistants(index, period),
             still_holds: None,
         }
     }
@@ -266,6 +275,16 @@ impl Event {
     }
 }
 
+/// What a memory said at one of its times: all of it, unless it is a note that has grown.
+fn said_at(Entry { memory, .. }: &Entry, time: Time) -> String {
+    match memory.has_sentence_times() {
+        true => {
+            joined(&memory.content, sentences(&memory.content).iter().filter(|it| memory.time_of(it) == time))
+        }
+        false => memory.content.clone(),
+    }
+}
+
 /// What was said of an entity, and how its facts changed, the earliest first.
 pub fn timeline(index: &NamespaceIndex, entity: &str, since: Option<Time>) -> Result<Vec<Event>> {
     let mut entries: Vec<_> = index
@@ -277,11 +296,11 @@ pub fn timeline(index: &NamespaceIndex, entity: &str, since: Option<Time>) -> Re
         .collect();
     entries.sort_by_key(|entry| entry.order());
     let said = entries.into_iter().flat_map(|entry| {
-        entry.memory.said_at.iter().map(|&at| Event::Said {
+        BTreeSet::from_iter(entry.memory.times()).into_iter().map(|at| Event::Said {
             at,
             day: entry.memory.timezone.day(at),
             id: entry.memory.id.clone(),
-            content: entry.memory.content.clone(),
+            content: said_at(entry, at),
         })
     });
     let mut events: Vec<_> = said.collect();

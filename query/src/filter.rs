@@ -7,7 +7,7 @@ use memlace_engine::{Error, Memory, NamespaceIndex, Result};
 use memlace_text::vocabulary::{DATE, NAME_TYPES, entity_type};
 use serde_json::{Map, Value};
 
-use crate::Search;
+use crate::{Search, Viewpoint};
 
 /// A bit set of the memories of one index.
 pub(crate) struct SlotSet(Vec<u64>);
@@ -36,6 +36,7 @@ pub(crate) struct Filter<'a> {
     /// these sets.
     sets: Vec<SlotSet>,
     kind: Option<String>,
+    viewpoint: Viewpoint,
     /// Some filter must look at the memory itself: its tags, writer, metadata or entity types.
     has_labels: bool,
 }
@@ -70,7 +71,8 @@ impl<'a> Filter<'a> {
             || !search.tags.is_empty()
             || search.written_by.is_some()
             || !search.metadata.is_empty();
-        Ok(Self { index, search, sets, kind, has_labels })
+        let viewpoint = Viewpoint::new(search.as_of.unwrap_or(Time::MAX_UTC), search.project.as_deref());
+        Ok(Self { index, search, sets, kind, viewpoint, has_labels })
     }
 
     /// Narrows the filter by a caller's own test, if there is one.
@@ -87,12 +89,31 @@ impl<'a> Filter<'a> {
 
     pub fn allows(&self, slot: Slot) -> bool {
         self.sets.iter().all(|set| set.contains(slot))
+            && (!self.is_foreign(slot) || !self.index.entry(slot).personal.is_empty())
+            && !self.is_excluded(slot)
             && (!self.has_labels || self.fits(self.index.entry(slot)))
     }
 
-    /// Whether a memory had been said at the search's time, and so may lend its context to others.
+    /// An asserted fact has no tags, writer or metadata, and no pattern reaches it.
+    pub fn allows_assertions(&self) -> bool {
+        !self.has_labels && self.search.pattern.is_none()
+    }
+
+    /// Whether a memory had been said at the search's time and in its project, and so may lend its context to others.
     pub fn is_visible(&self, slot: Slot) -> bool {
         self.search.as_of.is_none_or(|as_of| self.index.entry(slot).first_said() <= as_of)
+            && !self.is_foreign(slot)
+            && !self.is_excluded(slot)
+    }
+
+    fn is_excluded(&self, slot: Slot) -> bool {
+        let Search { exclude_tags, exclude_sessions, .. } = self.search;
+        !(exclude_tags.is_empty() && exclude_sessions.is_empty())
+            && self.search.excludes(&self.index.entry(slot).memory)
+    }
+
+    fn is_foreign(&self, slot: Slot) -> bool {
+        self.viewpoint.project.is_some() && self.viewpoint.is_foreign(self.index.entry(slot))
     }
 
     fn fits(&self, entry: &Entry) -> bool {
@@ -145,6 +166,7 @@ mod tests {
             .fact(year(2020), ("Ola", "lives_in", "Oslo"))
             .with(|memory| memory.tags = vec!["home".to_owned()])
             .fact(year(2021), ("Ola", "knows", "Kari"))
+            .with(|memory| memory.session = Some("chat".to_owned()))
             .note(year(2022), "It snowed.")
             .with(|memory| memory.said_at.push(year(2024)))
             .build();
@@ -158,6 +180,7 @@ mod tests {
         assert_eq!(allowed(json!({}))?, [0, 1, 2]);
         assert_eq!(allowed(json!({"entities": ["Ola", "Kari"]}))?, [1]);
         assert_eq!(allowed(json!({"tags": ["home", "work"]}))?, [0]);
+        assert_eq!(allowed(json!({"exclude_tags": ["home"], "exclude_sessions": ["chat"]}))?, [2]);
         assert_eq!(allowed(json!({"entity_type": "Places"}))?, [0]);
         assert!(
             allowed(json!({"entity_type": "planet"})).is_err()

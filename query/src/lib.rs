@@ -13,12 +13,16 @@ mod hit;
 pub mod observations;
 pub mod outdated;
 mod paths;
+mod property_path;
 pub mod rank;
+mod relevance;
 pub mod reliability;
 mod request;
 mod rerank;
 mod search;
+mod spans;
 mod sparql;
+mod viewpoint;
 pub mod wording;
 
 pub use answer::{Answer, Citation, answer, still_unanswered};
@@ -32,6 +36,7 @@ pub use request::Search;
 pub use rerank::Reranker;
 pub use search::{search, search_among};
 pub use sparql::{CountingAllocator, Sparql, SparqlAnswer, sparql, while_wanted};
+pub use viewpoint::Viewpoint;
 
 /// Settings that make a property test try the same cases on every run.
 #[cfg(test)]

@@ -5,14 +5,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::{EdgeId, Origin, PassageId, Period, Slot};
+use memlace_engine::index::{EdgeId, Origin, Period, Slot};
 use memlace_engine::time::Time;
 use memlace_text::vocabulary::COMMITTED_TO;
 
+use crate::Viewpoint;
+pub use crate::spans::overlap;
 use crate::wording::is_attribute;
 
-/// A fact that a memory states, and that another memory or a user has since ended.
+/// A fact that a memory states, and that later words or a user have since ended.
 pub(crate) struct Lapse<'a> {
+    slot: Slot,
     pub edge: EdgeId,
     /// The period that ended. There is none if a user has said that it was never true.
     pub period: Option<&'a Period>,
@@ -22,41 +25,62 @@ pub(crate) struct Lapse<'a> {
     pub is_corrected: bool,
     /// It is a commitment that was met or called off. That it was made is still true.
     pub is_settled: bool,
+    /// A later sentence of the same memory ended it.
+    is_ended_within: bool,
 }
 
-/// The facts of a memory that had lapsed by `now`.
-pub(crate) fn lapses(index: &NamespaceIndex, slot: Slot, now: Time) -> impl Iterator<Item = Lapse<'_>> {
-    index.entry(slot).edges().iter().filter_map(move |&edge| {
-        let fact = index.graph().edge(edge);
-        if fact.is_void_in(slot) {
-            return Some(Lapse {
-                edge,
-                period: None,
-                successors: Vec::new(),
-                is_corrected: true,
-                is_settled: false,
-            });
+impl Lapse<'_> {
+    /// The sentences that it makes untrue. A note that has grown may also hold the one that ended the fact.
+    pub fn sentences(&self, index: &NamespaceIndex) -> Vec<Range<usize>> {
+        let memory = &index.entry(self.slot).memory;
+        let mut stating = index.sentences_stating(self.slot, self.edge);
+        if let Some(end) = self.period.and_then(|period| period.to).filter(|_| self.is_ended_within) {
+            stating.retain(|sentence| memory.time_of(sentence) < end);
         }
-        if fact.holding_at(now).is_some() {
+        stating
+    }
+}
+
+/// The facts of a memory that have lapsed. Those of a project's memory are judged within that project.
+pub(crate) fn lapses(
+    index: &NamespaceIndex,
+    slot: Slot,
+    viewpoint: impl Into<Viewpoint>,
+) -> impl Iterator<Item = Lapse<'_>> {
+    let (entry, Viewpoint { now, project }) = (index.entry(slot), viewpoint.into());
+    entry.edges().iter().filter_map(move |&edge| {
+        let fact = index.graph().edge(edge);
+        let never = Lapse {
+            slot,
+            edge,
+            period: None,
+            successors: Vec::new(),
+            is_corrected: true,
+            is_settled: false,
+            is_ended_within: false,
+        };
+        if fact.is_void_in(slot) {
+            return Some(never);
+        }
+        let periods = fact.periods_in(entry.project.or(project));
+        if periods.iter().any(|period| period.holds_at(now)) {
             return None;
         }
-        let begun = fact.periods.iter().filter(|period| period.from.is_none_or(|from| from <= now));
+        let begun = periods.iter().filter(|period| period.from.is_none_or(|from| from <= now));
         let period = begun.rev().find(|period| period.supports.contains(&Origin::Memory(slot)));
         let period = period.filter(|period| period.to.is_some_and(|to| to <= now))?;
         let causes = || period.replacements.iter().chain(&period.endings).map(|origin| origin.slot());
-        let successors: Vec<_> = causes()
-            .flatten()
-            .filter(|&newer| newer != slot && index.entry(newer).first_said() <= now)
-            .collect();
-        let is_corrected = causes().any(|slot| slot.is_none());
-        let is_settled = fact.predicate == COMMITTED_TO;
-        (is_corrected || !successors.is_empty()).then_some(Lapse {
-            edge,
+        let successors =
+            causes().flatten().filter(|&newer| newer != slot && index.entry(newer).first_said() <= now);
+        let lapse = Lapse {
             period: Some(period),
-            successors,
-            is_corrected,
-            is_settled,
-        })
+            successors: successors.collect(),
+            is_corrected: causes().any(|slot| slot.is_none()),
+            is_settled: fact.predicate == COMMITTED_TO,
+            is_ended_within: entry.memory.has_sentence_times() && causes().any(|cause| cause == Some(slot)),
+            ..never
+        };
+        (lapse.is_corrected || lapse.is_ended_within || !lapse.successors.is_empty()).then_some(lapse)
     })
 }
 
@@ -65,38 +89,47 @@ pub fn superseder(index: &NamespaceIndex, slot: Slot, now: Time) -> Option<Slot>
     index.superseder(slot).filter(|&newer| index.entry(newer).first_said() <= now)
 }
 
-/// The memories that had replaced this one by `now`: they supersede it, or ended a fact that it states.
-pub(crate) fn replacements(index: &NamespaceIndex, slot: Slot, now: Time) -> BTreeSet<Slot> {
-    let revised = lapses(index, slot, now).filter(|lapse| !lapse.is_settled);
-    revised.flat_map(|lapse| lapse.successors).chain(superseder(index, slot, now)).collect()
+/// The memories that have replaced this one: they supersede it, or ended a fact that it states.
+pub(crate) fn replacements(
+    index: &NamespaceIndex,
+    slot: Slot,
+    viewpoint: impl Into<Viewpoint>,
+) -> BTreeSet<Slot> {
+    let viewpoint = viewpoint.into();
+    let revised = lapses(index, slot, viewpoint).filter(|lapse| !lapse.is_settled);
+    revised.flat_map(|lapse| lapse.successors).chain(superseder(index, slot, viewpoint.now)).collect()
 }
 
-/// The sentences of a memory whose facts had lapsed by `now`, settled commitments included.
-pub fn lapsed_sentences(index: &NamespaceIndex, slot: Slot, now: Time) -> Vec<Range<usize>> {
-    lapses(index, slot, now).flat_map(|lapse| index.sentences_stating(slot, lapse.edge)).collect()
+/// The sentences of a memory whose facts have lapsed, settled commitments included, or all of one that is superseded.
+pub fn lapsed_sentences(
+    index: &NamespaceIndex,
+    slot: Slot,
+    viewpoint: impl Into<Viewpoint>,
+) -> Vec<Range<usize>> {
+    sentences_of(index, slot, viewpoint.into(), |_| true)
 }
 
-/// Whether any of these sentences shares a byte with `bytes`.
-pub fn overlap(sentences: &[Range<usize>], bytes: &Range<usize>) -> bool {
-    sentences.iter().any(|sentence| sentence.start < bytes.end && bytes.start < sentence.end)
+/// Those of them that would mislead a reader.
+pub(crate) fn outdated_sentences(
+    index: &NamespaceIndex,
+    slot: Slot,
+    viewpoint: Viewpoint,
+) -> Vec<Range<usize>> {
+    sentences_of(index, slot, viewpoint, |lapse| !lapse.is_settled)
 }
 
-/// Whether any of these sentences of a memory is in one of its passages.
-pub(crate) fn is_in_passage(index: &NamespaceIndex, sentences: &[Range<usize>], passage: PassageId) -> bool {
-    let entry = index.entry(index.slot_of_passage(passage));
-    let chunk = entry.analysis().chunks.get((passage - entry.passages.start) as usize);
-    chunk.is_some_and(|chunk| overlap(sentences, &chunk.bytes))
-}
-
-/// Whether a passage would mislead a reader at `now`.
-pub(crate) fn is_outdated(index: &NamespaceIndex, passage: PassageId, now: Time) -> bool {
-    let slot = index.slot_of_passage(passage);
-    let is_here = |lapse: Lapse| {
-        index.entry(slot).passages.len() == 1
-            || is_in_passage(index, &index.sentences_stating(slot, lapse.edge), passage)
-    };
-    superseder(index, slot, now).is_some()
-        || lapses(index, slot, now).filter(|lapse| !lapse.is_settled).any(is_here)
+fn sentences_of(
+    index: &NamespaceIndex,
+    slot: Slot,
+    viewpoint: Viewpoint,
+    counts: fn(&Lapse) -> bool,
+) -> Vec<Range<usize>> {
+    let whole = superseder(index, slot, viewpoint.now).map(|_| 0..index.entry(slot).memory.content.len());
+    lapses(index, slot, viewpoint)
+        .filter(counts)
+        .flat_map(|lapse| lapse.sentences(index))
+        .chain(whole)
+        .collect()
 }
 
 /// The fact that took the place of a period, such as the next budget or the next home.
@@ -199,7 +232,29 @@ mod tests {
         let told = Fixture::default().fact(year(2020), promise).stating(year(2021), promise, Status::Ended);
         let (index, now) = (told.build(), year(2025));
         assert_eq!(lapsed_sentences(&index, 0, now).len(), 1);
-        assert!(replacements(&index, 0, now).is_empty() && !is_outdated(&index, 0, now));
+        assert!(
+            replacements(&index, 0, now).is_empty() && outdated_sentences(&index, 0, now.into()).is_empty()
+        );
+    }
+
+    #[test]
+    fn a_line_keeps_its_time_when_its_note_grows() {
+        let note = Fixture::default().fact(year(2020), ("Atlas:project", "budget", "$8:value"));
+        let grown = note.note(year(2022), "It is blue.").appended();
+        let index = grown.fact(year(2021), ("Atlas:project", "budget", "$9:value")).build();
+        let lapsed =
+            |slot| Vec::from_iter(lapsed_sentences(&index, slot, year(2025)).into_iter().map(|it| it.len()));
+        assert_eq!([lapsed(0), lapsed(1)], [vec!["Atlas budget $8.".len()], vec![]]);
+    }
+
+    #[test]
+    fn an_assistants_echo_goes_out_of_date_with_the_users_words() {
+        let told = Fixture::default()
+            .fact(year(2020), ("Atlas:project", "budget", "$8:value"))
+            .fact(year(2021), ("Atlas:project", "budget", "$9:value"))
+            .fact(year(2022), ("Atlas:project", "budget", "$8:value"))
+            .with(|memory| memory.role = Some(memlace_engine::Role::Assistant));
+        assert_eq!(replacements(&told.build(), 2, year(2025)), BTreeSet::from([1]));
     }
 
     #[test]
@@ -220,7 +275,7 @@ mod tests {
         fn every_other_value_is_outdated_and_leads_to_the_last(amounts in prop::collection::vec(1..5_u8, 1..9)) {
             let (index, now, last) = (budgets(&amounts), year(2025), amounts.len() - 1);
             for (slot, amount) in (0..).zip(&amounts) {
-                prop_assert_eq!(is_outdated(&index, slot, now), *amount != amounts[last]);
+                prop_assert_eq!(outdated_sentences(&index, slot, now.into()).is_empty(), *amount == amounts[last]);
                 for lapse in lapses(&index, slot, now) {
                     let news = latest_news(&index, (lapse.edge, lapse.period.expect("it held")), now);
                     prop_assert_eq!(Vec::from_iter(news.iter().map(|(slot, _)| *slot as usize)), [last]);

@@ -1,7 +1,7 @@
 //! A search's query, filters and options.
 
-use memlace_engine::Weights;
 use memlace_engine::time::{self, Time};
+use memlace_engine::{Memory, Weights};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -21,10 +21,19 @@ pub struct Search {
     pub entity_type: Option<String>,
     /// Only memories reached by this SPARQL graph pattern, which binds `?entity` or `?memory`.
     pub pattern: Option<String>,
+    /// A pattern like that one, whose memories get the whole `path` factor.
+    pub boost: Option<String>,
     /// Only memories with any of these tags.
     pub tags: Vec<String>,
+    /// No memory with any of these tags.
+    pub exclude_tags: Vec<String>,
+    /// No turn of these sessions.
+    pub exclude_sessions: Vec<String>,
     /// Only memories that this client stored.
     pub written_by: Option<String>,
+    /// Ask from within this project. Of other projects' memories, only the sentences that users said of themselves
+    /// are found.
+    pub project: Option<String>,
     /// Only memories whose metadata has all of these fields and values.
     pub metadata: Map<String, Value>,
     /// Only what was said at this time or later.
@@ -48,6 +57,9 @@ pub struct Search {
     pub explain: bool,
     /// Whether the first result counts as used; true by default.
     pub counts_as_access: bool,
+    /// The query may be a task, which needs whatever bears on it and not only an answer.
+    #[serde(skip)]
+    pub(crate) is_for_prompt: bool,
 }
 
 impl Default for Search {
@@ -57,6 +69,21 @@ impl Default for Search {
 }
 
 impl Search {
+    /// Whether no filter picks some memories, other than by project or `as_of`.
+    pub(crate) fn is_unfiltered(&self) -> bool {
+        let Self { entities, entity_type, pattern, tags, written_by, metadata, since, until, .. } = self;
+        [entities, tags].iter().all(|list| list.is_empty())
+            && [entity_type, pattern, written_by].iter().all(|text| text.is_none())
+            && metadata.is_empty()
+            && since.or(*until).is_none()
+    }
+
+    /// Whether a memory must stay out of the reply, together with the facts that only it states.
+    pub(crate) fn excludes(&self, memory: &Memory) -> bool {
+        memory.tags.iter().any(|tag| self.exclude_tags.contains(tag))
+            || memory.session.as_ref().is_some_and(|session| self.exclude_sessions.contains(session))
+    }
+
     /// A search with no filters.
     pub fn new(query: impl Into<String>) -> Self {
         Self {
@@ -65,8 +92,12 @@ impl Search {
             entities: Vec::new(),
             entity_type: None,
             pattern: None,
+            boost: None,
             tags: Vec::new(),
+            exclude_tags: Vec::new(),
+            exclude_sessions: Vec::new(),
             written_by: None,
+            project: None,
             metadata: Map::new(),
             since: None,
             until: None,
@@ -77,6 +108,7 @@ impl Search {
             coarse: false,
             explain: false,
             counts_as_access: true,
+            is_for_prompt: false,
         }
     }
 }

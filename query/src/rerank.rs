@@ -4,10 +4,11 @@ use memlace_engine::index::PassageId;
 use memlace_engine::{Error, ErrorKind, NamespaceIndex, Result, Store};
 
 use crate::Hit;
+use crate::reliability::ASSISTANTS_CREDIT;
 
 /// How many bytes of the previous turn a reranker reads with each result.
 const RERANKER_CONTEXT: usize = 140;
-/// The reranker's share of the score.
+/// The reranker's share of a result's merit.
 const RERANKER_SHARE: f32 = 0.3;
 /// The cross-encoder's logits are divided by this, so that its scores do not all sit at 0 or 1.
 const TEMPERATURE: f32 = 4.0;
@@ -66,20 +67,21 @@ pub(crate) fn scores_of(reranker: &dyn Reranker, query: &str, texts: &[String]) 
 pub(crate) fn rerank(reranker: &dyn Reranker, query: &str, hits: &mut [(Hit, String)]) -> Result<()> {
     let texts: Vec<_> = hits.iter_mut().map(|(_, text)| std::mem::take(text)).collect();
     let mut scores = scores_of(reranker, query, &texts)?;
+    for (_, score) in hits.iter().zip(&mut scores).filter(|((hit, _), _)| hit.memory.is_assistants()) {
+        *score *= ASSISTANTS_CREDIT;
+    }
     // A reranker knows nothing of time, so a replacement that led what it replaced keeps that lead.
     for old in (0..hits.len()).rev() {
         for newer in (0..old).filter(|&newer| hits[old].0.replaced_by.contains(&hits[newer].0.memory.id)) {
             scores[newer] = scores[newer].max(scores[old]);
         }
     }
-    // The reranker's scores are scaled to the best hit's, so that `min_score` means the same with reranking
-    // as without.
-    let scale = hits[0].0.score / scores.iter().copied().fold(f32::EPSILON, f32::max);
+    let scale = hits[0].0.merit / scores.iter().copied().fold(f32::EPSILON, f32::max);
     for ((hit, _), score) in hits.iter_mut().zip(scores) {
-        hit.score += RERANKER_SHARE * (score * scale - hit.score);
+        hit.merit += RERANKER_SHARE * (score * scale - hit.merit);
         hit.explanation.iter_mut().for_each(|explanation| explanation.rerank = Some(score));
     }
-    hits.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+    hits.sort_by(|a, b| b.0.merit.total_cmp(&a.0.merit));
     Ok(())
 }
 
@@ -88,6 +90,7 @@ mod tests {
     use memlace_engine::index::fixture::{Fixture, year};
 
     use super::*;
+    use crate::rank::Question;
 
     struct Fixed(Vec<f32>);
 
@@ -116,8 +119,11 @@ mod tests {
                 .fact(year(2020), ("Ola", "lives_in", "Oslo"))
                 .fact(year(2021), newer)
                 .build();
-            let mut hits = [(1, 0.8), (0, 0.7)].map(|(passage, score)| {
-                (Hit { score, ..crate::hit::hit(&index, passage, year(2025)) }, String::new())
+            let mut hits = [(1, 0.8), (0, 0.7)].map(|(passage, merit)| {
+                (
+                    Hit { merit, ..crate::hit::hit(&index, passage, &Question::new(&index, "home", None)) },
+                    String::new(),
+                )
             });
             rerank(&Fixed(vec![0.0, 1.0]), "home", &mut hits)?;
             Ok(hits[0].0.memory.id.clone())

@@ -3,12 +3,16 @@
 use std::collections::HashSet;
 
 use memlace_engine::index::PassageId;
+use memlace_engine::rdf::Iris;
 use memlace_engine::{Error, Memory, NamespaceIndex, Result, Store, Weights};
 
 use crate::Search;
 use crate::filter::Filter;
-use crate::hit::{Hit, explain, hit};
+use crate::hit::{Explanation, Hit, explain, hit};
+use crate::property_path::PropertyPath;
 use crate::rank::{self, Question, Scored, SummarySources};
+use crate::relevance::{calibrate, relevance};
+use crate::reliability::credit;
 use crate::rerank::{CrossEncoder, Reranker, rerank, reranker_text};
 use crate::sparql::bound_by;
 
@@ -42,11 +46,8 @@ pub fn search_among(
         )));
     }
     let weights = request.weights.map_or_else(|| config.weights.parse(), Ok)?.normalised()?;
-    let bound = request
-        .pattern
-        .as_ref()
-        .map(|pattern| bound_by(store, namespace, pattern, request.as_of))
-        .transpose()?;
+    let bound = bound_by(store, namespace, ("--where", &request.pattern), request.as_of)?;
+    let boosted = bound_by(store, namespace, ("--boost", &request.boost), request.as_of)?;
     if request.rerank && reranker.is_none() && store.is_basic() {
         return Err(Error::invalid(
             "reranking needs a model, and basic intelligence uses none; leave one of them out",
@@ -59,47 +60,51 @@ pub fn search_among(
     // Models run outside the index's lock, so that nothing waits for them. An empty namespace needs none.
     let is_empty = store.with_index(namespace, |index| Ok(index.memory_count() == 0))?;
     let summaries = if request.coarse { store.pages(namespace)? } else { Vec::new() };
+    let path = PropertyPath::of(store, namespace, request)?;
     let embedder = store.embedder();
     let vector =
         if is_empty { Vec::new() } else { store.embed_query(&embedder, namespace, &request.query)? };
-    let mut hits = store.with_index(namespace, |index| {
-        let question = Question::new(index, &request.query, request.as_of);
+    let (mut hits, best) = store.with_index(namespace, |index| {
+        let question = Question::of(index, request);
         let sources = SummarySources::new(index, &question, &summaries);
-        let gathered = rank::gather(
-            store,
-            index,
-            &question,
-            vector,
-            &Filter::new(index, request, bound.as_deref())?.among(is_wanted),
-            &sources,
-            wanted,
-        )?;
+        let filter = Filter::new(index, request, bound.as_deref())?.among(is_wanted);
+        let mut on_path = path.as_ref().map(|path| path.passages(index, &filter)).unwrap_or_default();
+        let is_solved = !on_path.is_empty();
+        let iris = Iris::of(index.namespace());
+        let boosted = boosted.iter().flatten().flat_map(|iri| iris.memories(index, iri));
+        on_path.extend(
+            boosted.flat_map(|slot| index.entry(slot).passages.clone()).map(|passage| (passage, 1.0)),
+        );
+        let gathered = rank::gather(store, index, &question, vector, &filter, (&sources, on_path), wanted)?;
         let mut factors = gathered.factors();
-        for (passage, factors) in factors.iter_mut().filter(|_| !sources.is_empty()) {
-            *factors = factors.scaled(sources.score_factor(index.slot_of_passage(*passage)));
+        for (passage, factors) in &mut factors {
+            let slot = index.slot_of_passage(*passage);
+            let summarised = if sources.is_empty() { 1.0 } else { sources.score_factor(slot) };
+            *factors = factors.scaled(summarised * credit(index.entry(slot)));
         }
-        let ranked =
-            rank::demote_near_duplicates(index, best_of_each_text(index, factors, weights)).take(wanted);
-        Ok(ranked
-            .map(|(passage, factors, score)| {
-                let explanation = request
-                    .explain
-                    .then(|| explain(index, &question, passage, &gathered.candidates[&passage], weights));
-                let text = reranker.map(|_| reranker_text(index, passage)).unwrap_or_default();
-                (Hit { score, factors, explanation, ..hit(index, passage, question.now) }, text)
-            })
-            .collect::<Vec<_>>())
+        // Other weights may put first what the fitted ones would not call relevant.
+        let fitted = Weights::default().normalised()?;
+        let greatest =
+            factors.iter().map(|(_, factors)| merit(*factors, fitted)).fold(f32::MIN_POSITIVE, f32::max);
+        let ranked = rank::demote_near_duplicates(index, best_of_each_text(index, factors, weights));
+        let ranked: Vec<_> = ranked.take(wanted).collect();
+        let share = ranked.first().map_or(0.0, |(_, factors, _)| merit(*factors, fitted) / greatest);
+        let hits = ranked.into_iter().map(|(passage, factors, merit)| {
+            let explanation = request.explain.then(|| explain(index, &question, passage, &gathered, weights));
+            let explanation = explanation
+                .map(|it| Explanation { query: path.as_ref().map(|path| path.query.clone()), ..it });
+            let text = reranker.map(|_| reranker_text(index, passage)).unwrap_or_default();
+            (Hit { merit, factors, explanation, ..hit(index, passage, &question) }, text)
+        });
+        Ok((hits.collect::<Vec<_>>(), relevance(if is_solved { 1.0 } else { gathered.strength() }, share)))
     })?;
     drop(embedder);
     if let Some(reranker) = reranker.filter(|_| !hits.is_empty()) {
         rerank(reranker, &request.query, &mut hits)?;
     }
-    let hits: Vec<_> = hits
-        .into_iter()
-        .map(|(hit, _)| hit)
-        .filter(|hit| hit.score >= request.min_score)
-        .take(request.top_k)
-        .collect();
+    let mut hits: Vec<_> = hits.into_iter().map(|(hit, _)| hit).take(request.top_k).collect();
+    calibrate(&mut hits, best);
+    hits.retain(|hit| hit.score >= request.min_score);
     if let Some(first) = hits.first().filter(|_| request.counts_as_access) {
         store.with_index(namespace, |index| {
             Ok(index.slot_of(&first.memory.id).map(|slot| store.note_access(index, slot)))
@@ -108,7 +113,12 @@ pub fn search_among(
     Ok(hits)
 }
 
-/// The passages in order of score, without duplicates: of those with the same speaker and memory text, only
+/// The weighted mean of some factors.
+fn merit(factors: Weights, weights: Weights) -> f32 {
+    factors.to_array().iter().zip(weights.to_array()).map(|(factor, weight)| factor * weight).sum()
+}
+
+/// The passages in order of merit, without duplicates: of those with the same speaker, subject and text, only
 /// the best is kept.
 fn best_of_each_text(
     index: &NamespaceIndex,
@@ -116,21 +126,12 @@ fn best_of_each_text(
     weights: Weights,
 ) -> impl Iterator<Item = Scored> {
     let entry = |passage: PassageId| index.entry(index.slot_of_passage(passage));
-    let score = |factors: Weights| {
-        factors
-            .to_array()
-            .iter()
-            .zip(weights.to_array())
-            .map(|(factor, weight)| factor * weight)
-            .sum::<f32>()
-            .min(1.0)
-    };
     let mut scored: Vec<_> =
-        factors.into_iter().map(|(passage, factors)| (passage, factors, score(factors))).collect();
+        factors.into_iter().map(|(passage, factors)| (passage, factors, merit(factors, weights))).collect();
     scored.sort_by(|a, b| b.2.total_cmp(&a.2).then_with(|| entry(b.0).order().cmp(&entry(a.0).order())));
     let mut texts = HashSet::new();
     scored.into_iter().filter(move |(passage, ..)| {
         let entry = entry(*passage);
-        texts.insert((entry.speaker, entry.memory.content.trim()))
+        texts.insert((entry.speaker, entry.subject(), entry.memory.content.trim()))
     })
 }

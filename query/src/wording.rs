@@ -1,8 +1,10 @@
 //! A fact as text for people and for prompts: "Ola lives in Oslo", "Kestrel: deadline 2 May".
 
-use memlace_engine::NamespaceIndex;
 use memlace_engine::index::{EdgeId, Node, Period};
+use memlace_engine::{Memory, NamespaceIndex};
 use memlace_text::vocabulary::{CLAUSE, REQUIRES, VALUE};
+
+const ASSISTANT: &str = "assistant";
 
 /// Whether a fact gives its subject a value, such as a budget or a port.
 pub fn is_attribute(index: &NamespaceIndex, edge: EdgeId) -> bool {
@@ -53,6 +55,15 @@ impl Wording {
 pub fn in_words(index: &NamespaceIndex, edge: EdgeId) -> String {
     let (wording, name) = (Wording::of(index, edge), |node| index.graph().entity(node).name.as_str());
     wording.join(wording.subject.map_or("", name), &wording.predicate, name(wording.object))
+}
+
+/// Who said a memory, if that is known. An assistant is always called one.
+pub fn speaker(memory: &Memory) -> Option<String> {
+    match &memory.speaker {
+        speaker if !memory.is_assistants() => speaker.clone(),
+        Some(name) if !name.eq_ignore_ascii_case(ASSISTANT) => Some(format!("{name} ({ASSISTANT})")),
+        _ => Some(ASSISTANT.to_owned()),
+    }
 }
 
 /// When a commitment is to be met, as in "due 2025-05-09".

@@ -107,7 +107,9 @@ impl Harness<'_> {
 
     fn ask(&self, system: &mut dyn System, question: &Question, checkpoint: u32) -> Graded {
         let started = Instant::now();
-        let reply = system.query(&question.question).map_err(|error| error.to_string());
+        let reply = system
+            .query(&question.question, &self.persona.hidden_from(question))
+            .map_err(|error| error.to_string());
         let seconds = started.elapsed().as_secs_f64();
         let (answer, cited) = split_sources(reply.as_deref().unwrap_or_default());
         let days = self.persona.relevant_days(question);

@@ -3,6 +3,7 @@
 //!
 //! This is an internal crate of `memlace`, whose API is the stable one.
 
+mod day_numbers;
 mod generate;
 mod harness;
 mod heatmap;

@@ -19,12 +19,23 @@ pub struct Persona {
     /// In order. Some may be missing.
     pub(crate) days: Vec<Day>,
     pub(crate) questions: Vec<Question>,
+    sessions: Vec<Session>,
 }
 
 #[derive(Deserialize)]
 struct Profile {
     id: Option<String>,
     epoch: Option<String>,
+    #[serde(default)]
+    sessions: Vec<Session>,
+}
+
+#[derive(Deserialize)]
+struct Session {
+    id: String,
+    /// What is said in it must stay there.
+    #[serde(default)]
+    isolated: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,6 +97,13 @@ impl StoryFiles {
 }
 
 impl Persona {
+    /// The isolated sessions other than the one in which a question is asked, if it names one.
+    pub(crate) fn hidden_from(&self, question: &Question) -> Vec<&str> {
+        let is_hidden =
+            |it: &&Session| it.isolated && question.query_session.as_ref().is_some_and(|own| *own != it.id);
+        self.sessions.iter().filter(is_hidden).map(|session| session.id.as_str()).collect()
+    }
+
     /// Reads a persona's folder. If it has several stories, `arcs` names the file of one.
     pub fn read(folder: &Path, arcs: Option<&str>) -> Result<Self> {
         if !folder.join(PROFILE).is_file() {
@@ -121,7 +139,7 @@ impl Persona {
             let problem = format!("{} has no days; name them day-0001.md and so on", files.days.display());
             return Err(Error::invalid(problem));
         }
-        Ok(Self { id, days, questions: yaml(&files.questions)? })
+        Ok(Self { id, days, sessions: profile.sessions, questions: yaml(&files.questions)? })
     }
 
     pub(crate) fn last_day(&self) -> u32 {

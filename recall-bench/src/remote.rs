@@ -100,7 +100,7 @@ impl System for Remote<'_> {
         checked("FinalizeIngestion", self.runtime.block_on(self.client.finalize_ingestion(in_time(()))))
     }
 
-    fn query(&mut self, question: &str) -> Result<String> {
+    fn query(&mut self, question: &str, _: &[&str]) -> Result<String> {
         let request = in_time(QueryRequest { question: question.to_owned() });
         checked("Query", self.runtime.block_on(self.client.query(request))).map(|reply| reply.answer)
     }

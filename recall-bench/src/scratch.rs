@@ -11,6 +11,7 @@ use memlace_engine::Mode;
 use memlace_server::socket::Client;
 use tempfile::TempDir;
 
+use crate::day_numbers::with_dates;
 use crate::system::{Day, System, with_sources};
 
 const NAMESPACE: &str = "bench";
@@ -95,9 +96,14 @@ impl System for Scratch {
         Ok(())
     }
 
-    fn query(&mut self, question: &str) -> Result<String> {
-        let ask = Operation::ask(Search::new(question));
-        let mut found = self.store()?.client.call(NAMESPACE, ask)?;
+    fn query(&mut self, question: &str, hidden: &[&str]) -> Result<String> {
+        let TemporaryStore { client, logs, .. } = self.store()?;
+        let first =
+            logs.iter().filter_map(|(date, parts)| Some((*parts.keys().find(|it| **it > 0)?, *date))).min();
+        let question = &first.map_or_else(|| question.to_owned(), |first| with_dates(question, first));
+        let mut search = Search::new(question);
+        search.exclude_tags = hidden.iter().map(|session| format!("session:{session}")).collect();
+        let mut found = client.call(NAMESPACE, Operation::ask(search))?;
         if let Some(writer) = &self.writer {
             found = answers::written(&**writer, question, found)?;
         }

@@ -169,7 +169,7 @@ impl MemoryBenchService for Service {
     async fn query(&self, request: Request<QueryRequest>) -> Outcome<Response<QueryResponse>> {
         let (time_limit, question) = (time_limit(&request), request.into_inner().question);
         // The result is wrapped, so that a query that fails late is not reported by a later call.
-        let answer = self.queue(time_limit, move |scratch| Ok(scratch.query(&question))).await?;
+        let answer = self.queue(time_limit, move |scratch| Ok(scratch.query(&question, &[]))).await?;
         self.report_late_failure()?;
         let late =
             || Status::deadline_exceeded("memlace is still at work on earlier calls or this one; ask again");

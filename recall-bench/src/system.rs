@@ -23,7 +23,8 @@ pub(crate) trait System {
     fn setup(&mut self) -> Result<()>;
     fn ingest(&mut self, day: &Day) -> Result<()>;
     fn finalize(&mut self) -> Result<()>;
-    fn query(&mut self, question: &str) -> Result<String>;
+    /// `hidden` names the sessions that the asker may not learn from. The service cannot pass those on.
+    fn query(&mut self, question: &str, hidden: &[&str]) -> Result<String>;
     fn teardown(&mut self) -> Result<()>;
 }
 

@@ -1,6 +1,9 @@
 //! Reading a caller's arguments against their schema, so that a mistyped filter is never ignored.
 
+use std::path::Path;
+
 use memlace_api::{Error, Result};
+use memlace_engine::capture::project_of;
 use memlace_engine::json;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -71,12 +74,37 @@ pub fn read<T: DeserializeOwned>(schema: &Value, arguments: Map<String, Value>) 
     })
 }
 
+/// The name of a project that a caller on this machine gives by its name or by one of its folders.
+pub fn project_name(given: &str) -> Result<String> {
+    let path = Path::new(given);
+    if given.trim().is_empty() {
+        return Err(Error::invalid("the project is empty; give a folder or a project's name"));
+    }
+    if !path.is_absolute() && !path.is_dir() {
+        return Ok(given.to_owned());
+    }
+    project_of(&std::path::absolute(path).map_err(|error| Error::file(path, error))?).ok_or_else(|| {
+        Error::invalid(format!(
+            "{given} belongs to no project; give a folder below your home folder, or a project's name"
+        ))
+    })
+}
+
 /// Takes out an argument that is text, if it is given.
 pub(crate) fn take_text(arguments: &mut Map<String, Value>, name: &str) -> Result<Option<String>> {
     match arguments.remove(name) {
         None | Some(Value::Null) => Ok(None),
         Some(Value::String(text)) => Ok(Some(text)),
         Some(_) => Err(Error::invalid(format!("`{name}` is not text; put it in quotes"))),
+    }
+}
+
+/// Takes out an argument that is true or false. Left out, it is false.
+pub(crate) fn take_flag(arguments: &mut Map<String, Value>, name: &str) -> Result<bool> {
+    match coerced(name, &json!({ "type": "boolean" }), arguments.remove(name).unwrap_or_default())? {
+        Value::Null => Ok(false),
+        Value::Bool(flag) => Ok(flag),
+        _ => Err(Error::invalid(format!("`{name}` is neither true nor false; give one of those"))),
     }
 }
 

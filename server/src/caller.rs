@@ -13,6 +13,8 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
+use crate::arguments::project_name;
+
 /// Where requests go: to a store in this process, or to the daemon through its socket.
 pub(crate) trait Backend: Send + Sync {
     /// Carries out a request. A long query is stopped once `cancellation` is cancelled.
@@ -37,6 +39,7 @@ pub(crate) struct Caller {
     pub name: String,
     /// Whether it started this process. Only such a caller may name files on this machine.
     pub is_local: bool,
+    mode: Mode,
     cancellation: CancellationToken,
 }
 
@@ -51,6 +54,7 @@ impl Caller {
             has_chosen: false,
             name: name.to_owned(),
             is_local: false,
+            mode: Mode::default(),
             cancellation: CancellationToken::new(),
         }
     }
@@ -61,6 +65,11 @@ impl Caller {
             Some(namespace) => Self { namespace, has_chosen: true, ..self },
             None => self,
         }
+    }
+
+    /// The same caller, which with `defer` does not wait for the models to read what it writes.
+    pub fn deferring(self, defer: bool) -> Self {
+        Self { mode: Mode { defer, ..self.mode }, ..self }
     }
 
     pub fn namespace(&self) -> &str {
@@ -88,6 +97,15 @@ impl Caller {
 
     pub fn call<T: DeserializeOwned>(&self, operation: impl Into<Operation<T>>) -> Result<T> {
         self.in_scope(operation.into(), &mut io::sink())
+    }
+
+    /// The name of the project that the caller gives. Only a local caller may give a folder instead.
+    pub fn project(&self, given: Option<String>) -> Result<Option<String>> {
+        // Models write an empty text for what they mean to leave out.
+        given
+            .filter(|given| !given.is_empty())
+            .map(|given| if self.is_local { project_name(&given) } else { Ok(given) })
+            .transpose()
     }
 
     /// Marks a memory with this caller's name, unless it has one.
@@ -178,11 +196,7 @@ impl Caller {
 
     fn deliver(&self, call: Call, out: &mut dyn Write) -> Result<Box<RawValue>> {
         let (namespace, client) = (self.namespace.clone(), Some(self.name.clone()));
-        self.backend.answer(
-            Request { namespace, call, client, mode: Mode::default() },
-            out,
-            &self.cancellation,
-        )
+        self.backend.answer(Request { namespace, call, client, mode: self.mode }, out, &self.cancellation)
     }
 }
 

@@ -93,3 +93,14 @@ def test_the_cache_tools_report_on_the_real_cache(agent):
     assert "cache" not in agent.call("get_all_memories", include_cache_stats=False, prefer_cache=False)
     sync = agent.call("sync_status")
     assert (sync["status"] == "All operations complete") == (sync["pending"] == 0)
+
+
+def test_a_local_agent_names_a_project_by_its_folder(stdio, tmp_path):
+    mill, orchard = str(tmp_path / "mill"), str(tmp_path / "orchard")
+    added = stdio.call("add_memory", content="Staging has DB_PASSWORD=hunter2.", project=f"{mill}/", defer=True)
+    assert "secret" in added["warning"] and added["facts"] == []
+    assert stdio.found("staging") == stdio.found("staging", project=mill) == [added["id"]]
+    assert stdio.found("staging", project=orchard) == []
+    assert "Staging" not in stdio.call("get_context", query="staging")["text"]
+    assert stdio.call("forget_memories", project="", all=True)["deleted"] == 0
+    assert stdio.call("forget_memories", project=mill)["deleted"] == 1

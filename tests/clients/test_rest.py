@@ -4,7 +4,7 @@ import json
 
 import pytest
 from examples import operations, rest_examples, send
-from harness import ok, triples
+from harness import ok, triples, wait_until
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 from prometheus_client.parser import text_string_to_metric_families
@@ -135,3 +135,18 @@ def test_metrics_count_requests_and_memories(server, namespace):
         ("memlace_http_request_duration_seconds_count", "/api/batch"),
     ]:
         assert after[key] == before.get(key, 0) + 1, key
+
+
+def test_each_route_that_stores_can_defer(server, namespace):
+    def post(path, **options):
+        return ok(server.http.post(path, params={"namespace": namespace, "defer": "true"}, **options))
+
+    assert post("/api/memories", json={"content": ADA})["deferred"]
+    [added] = post("/api/batch", json={"memories": [{"content": "DB_PASSWORD=hunter2", "project": "mill"}]})["added"]
+    assert added["deferred"] and "secret" in added["warning"]
+    assert post("/api/import", content=b'{"content": "Bram Oort lives in Porto."}')["imported"] == 1
+    assert "`defer`" in server.http.post("/api/memories", json={"content": ADA, "defer": "soon"}).text
+    wait_until(
+        lambda: ok(server.http.get("/api/stats", params={"namespace": namespace}))["backlog"] == 0, "all is read"
+    )
+    assert ok(server.http.post("/api/forget", json={"namespace": namespace, "project": "mill"}))["deleted"] == 1

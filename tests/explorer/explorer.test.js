@@ -249,6 +249,13 @@ scenario(
   },
 );
 
+scenario("a question that is a path opens as a query", {}, async (explorer, page) => {
+  await explorer.search("Where does Amara's manager live?");
+  await shows(page.getByRole("region", { name: "Search" }), /ml:reportsTo\/schema:homeLocation/);
+  await explorer.press("Edit the query");
+  await shows(explorer.answer, /Trondheim/);
+});
+
 scenario(
   "SPARQL runs each example, and shows errors",
   { place: { view: "sparql" } },

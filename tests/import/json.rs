@@ -31,6 +31,24 @@ fn a_mem0_memory_keeps_all_its_fields_in_any_wrapping() {
 }
 
 #[test]
+fn a_mem0_memory_without_a_date_takes_a_sure_one_from_its_metadata() {
+    let rows = [(None, "2024-05-01"), (Some("2025-01-01"), "2024-05-01"), (None, "soon")]
+        .map(|(own, inner)| json!({"memory": "Tea.", "created_at": own, "metadata": {"Timestamp": inner}}));
+    let rows = read(json!(rows).to_string()).rows;
+    let times = json!([0, 1, 2].map(|at| &rows[at]["created_at"]));
+    assert_eq!(times, json!(["2024-05-01T00:00:00Z", "2025-01-01T00:00:00Z", null]));
+    assert_eq!(rows[2]["metadata"], json!({"Timestamp": "soon"}));
+}
+
+#[test]
+fn another_tools_role_and_project_stay_metadata() {
+    let fields = json!({"role": "user", "project": "Kite"});
+    assert_eq!(read(r#"{"memory": "Tea.", "role": "user", "project": "Kite"}"#).rows[0]["metadata"], fields);
+    let ours = read(r#"{"content": "Tea.", "role": "CTO", "project": "Kite"}"#).rows;
+    assert_eq!(ours, json!([{"content": "Tea.", "project": "Kite", "metadata": {"role": "CTO"}}]));
+}
+
+#[test]
 fn an_r3_item_loses_only_its_vector_and_its_appended_sentence() {
     let memory = json!({"content": "Tea. I'll remember that.", "priority": "normal", "source": "local"});
     let index = json!({"version": 1, "items": [{"id": "a", "vector": [0.5], "norm": 1, "metadata": memory}]});

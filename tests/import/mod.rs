@@ -1,5 +1,6 @@
 //! Importing files of every format. Only `stores` needs a store; the rest test the reading side.
 
+mod cards;
 mod dates;
 mod documents;
 mod json;
@@ -9,6 +10,7 @@ mod recall;
 mod shared_samples;
 mod stores;
 mod tables;
+mod transcripts;
 
 use std::path::Path;
 

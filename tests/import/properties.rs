@@ -10,10 +10,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Map, json};
 
-use super::{Reading, in_format, rdf, read, read_with};
+use super::{Reading, cards, in_format, rdf, read, read_with, transcripts};
 use crate::support::for_all;
 
-const SEEDS: [(&str, &str); 12] = [
+const SEEDS: [(&str, &str); 14] = [
     (
         "jsonl",
         r#"{"id": "a", "text": "é ab ab", "is_current": false, "created_at": "3 May 2025 1:30 pm +01"}
@@ -42,6 +42,8 @@ const SEEDS: [(&str, &str); 12] = [
         "jsonld",
         r#"{"@context": {"s": "https://schema.org/"}, "@graph": [{"@id": "urn:a", "@type": "s:Person", "s:name": "A"}]}"#,
     ),
+    ("csv", cards::GOOGLE),
+    ("vcard", cards::VCARDS),
 ];
 
 /// Where to cut, how many bytes, and what to put there.
@@ -84,6 +86,17 @@ fn no_damage_makes_a_reader_panic() {
             }
         },
     );
+}
+
+#[test]
+fn no_damage_to_a_transcript_makes_its_reader_panic() {
+    let [start, messages] = transcripts::gemini();
+    let gemini = format!("{start}\n{}\n{}", json!({"messages": messages}), json!({"$rewindTo": "c"}));
+    let seeds = vec![transcripts::codex("/a".as_ref()), transcripts::chatgpt("c").to_string(), gemini];
+    for_all(1000, (select(seeds), damage()), |(seed, damage)| {
+        let bytes = damaged(seed.as_bytes(), damage);
+        assert_orderly(Rows::from_reader(&bytes[..], in_format("transcript"), Limits::default()));
+    });
 }
 
 #[test]

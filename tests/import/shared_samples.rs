@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use super::{read, read_file};
-use crate::support::{Store, assert_has, column, root};
+use crate::support::{Store, assert_has, column, files_under, root};
 
 fn sample(name: &str) -> PathBuf {
     root().join("../shared/samples").join(name)
@@ -35,6 +35,26 @@ fn an_export_with_history_has_the_same_live_memories() {
         ["User prefers short responses", "User prefers concise responses"]
     );
     assert!(whole.errors.is_empty() && !whole.rows.to_string().contains("FAKE-TOKEN"));
+}
+
+#[test]
+fn of_each_transcript_only_what_was_typed_and_the_final_replies_are_stored_once() {
+    let store = Store::basic();
+    let mut files = files_under(&sample("transcripts"));
+    files.retain(|file| !file.ends_with("README.md"));
+    let import: Vec<_> =
+        ["import"].into_iter().chain(files.iter().map(|file| file.to_str().unwrap())).collect();
+    assert_has(&store.text(&import), &["Imported 30 memories; skipped 0"]);
+    assert_has(&store.text(&import), &["Imported 0 memories; skipped 30"]);
+    let export = store.text(&["export"]);
+    for marker in (1..=15).flat_map(|number| ["USER", "REPLY"].map(|side| format!("KEEP{side}{number}"))) {
+        assert_eq!(
+            export.split(|c: char| !c.is_alphanumeric()).filter(|word| *word == marker).count(),
+            1,
+            "{marker}"
+        );
+    }
+    assert!(!export.contains("DROPME"));
 }
 
 #[test]

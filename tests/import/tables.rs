@@ -58,6 +58,6 @@ fn no_cell_is_lost_or_rewritten() {
 }
 
 #[test]
-fn a_table_without_a_text_column_is_refused() {
+fn a_table_without_a_column_of_texts_or_names_is_refused() {
     assert_has(&refusal("id,remark\n1,Hello\n", in_format("tsv")), &["header", "`content`"]);
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dates::{Period, find_dates};
 use crate::markdown::{Outline, PlainText};
-use crate::vocabulary::{CLAUSE, DATE, VALUE};
+use crate::vocabulary::{DATE, is_literal_kind};
 use crate::{Chunk, Meaning};
 
 /// A text to analyse, with what is needed to resolve "I", "she" and "yesterday".
@@ -23,6 +23,19 @@ pub struct Document {
     pub said_on: NaiveDate,
     /// The turns before it in its session, the latest last. At most [`Turn::REACH`] are read.
     pub earlier: Vec<Turn>,
+    /// The note that it is a section of.
+    pub note: Note,
+}
+
+/// What a section's file says about it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Note {
+    /// The file's name and title, and the headings between those and the text, outermost first.
+    pub titles: Vec<String>,
+    /// The entity type that its folder, tags or front matter suggest for the first title.
+    pub kind: Option<&'static str>,
+    /// It is a pattern for other notes, and states nothing.
+    pub is_template: bool,
 }
 
 /// An earlier turn of a conversation.
@@ -77,9 +90,8 @@ impl Analysis {
             relations.iter().flat_map(|it| [Some(it.subject), Some(it.object), it.due]).flatten().collect();
         let mut numbers = Vec::new();
         for (number, mention) in std::mem::take(mentions).into_iter().enumerate() {
-            let needs_relation = mention.common
-                || mention.bytes.is_empty()
-                || [VALUE, CLAUSE].contains(&mention.kind.as_str());
+            let is_unwritten = mention.bytes.is_empty() && !mention.is_subject;
+            let needs_relation = mention.common || is_unwritten || is_literal_kind(&mention.kind);
             let is_kept = stays(&mention) && (!needs_relation || ends.contains(&number));
             numbers.push(is_kept.then_some(mentions.len()));
             mentions.extend(is_kept.then_some(mention));
@@ -114,6 +126,12 @@ pub struct Mention {
     /// It comes from an earlier turn, and must go when that turn does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub borrowed: bool,
+    /// The text is about it, though only a title or a heading may name it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_subject: bool,
+    /// Other names that this text gives to the entity, by a link's label or a field.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     /// Kept for the objects that a later text may revise in other words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meaning: Option<Meaning>,

@@ -6,6 +6,7 @@
 mod analysis;
 pub mod chunks;
 pub mod dates;
+pub mod fields;
 pub mod gazetteer;
 pub mod markdown;
 mod meaning;
@@ -18,7 +19,7 @@ pub mod vocabulary;
 mod wording;
 pub mod words;
 
-pub use analysis::{Analysis, Document, Mention, Relation, Status, Turn};
+pub use analysis::{Analysis, Document, Mention, Note, Relation, Status, Turn};
 pub use chunks::{Chunk, chunks};
 pub use gazetteer::{KnownName, canonical_technology};
 pub use meaning::Meaning;

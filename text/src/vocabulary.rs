@@ -23,6 +23,11 @@ pub const VALUE: &str = "value";
 /// What was decided, promised or required, as written. Like a value, it is never a node.
 pub const CLAUSE: &str = "clause";
 
+/// Whether mentions of this type are values or clauses.
+pub fn is_literal_kind(kind: &str) -> bool {
+    kind == VALUE || kind == CLAUSE
+}
+
 /// The types that the tagger finds, in the order of its outputs.
 pub const NAME_TYPES: [&str; 6] = [PERSON, ORGANIZATION, PLACE, PROJECT, TECHNOLOGY, THING];
 

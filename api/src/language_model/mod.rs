@@ -10,6 +10,8 @@ pub use self::chat::Chat;
 pub use self::program::Program;
 use crate::{Error, ErrorKind, Result};
 
+/// Set to `off`, it keeps the hooks of an agent from storing its turns.
+pub const CAPTURE_VARIABLE: &str = "MEMLACE_CAPTURE";
 /// In bytes.
 const LARGEST_REPLY: usize = 1 << 20;
 

@@ -102,6 +102,8 @@ impl LanguageModel for Program {
         let folder = self.is_agent.then(tempfile::tempdir).transpose()?;
         let mut command = Command::new(name);
         command.args(&self.arguments).process_group(0);
+        // The prompt is made of memories, which an agent's hooks must not store again.
+        command.env(super::CAPTURE_VARIABLE, "off");
         terminate_with_parent(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(folder) = &folder {

@@ -45,6 +45,7 @@ macro_rules! operations {
         /// One of this file's operations with its arguments, as it travels to the daemon.
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
         #[expect(non_camel_case_types, reason = "each variant has the name of its method")]
+        #[allow(clippy::large_enum_variant, reason = "`Call` boxes the whole message")]
         pub enum $message {
             $($name { $($loose: $loose_type,)* $($($exact: $exact_type),+)? },)+
         }

@@ -94,6 +94,11 @@ operations! {
         this.store.with_matching(&this.name, is_wanted, |all| fields.iter().map(|field| field.groups(&all)).collect())
     }
 
+    /// How many captured turns each project has, by name.
+    internal Reads fn turns_by_project(this) -> Vec<(Option<String>, usize)> {
+        this.store.turns_by_project(&this.name)
+    }
+
     /// Every version of a memory, the present one last.
     public Reads fn history(this, id: String) -> Vec<Version> {
         this.store.history(&this.name, &id)

@@ -76,15 +76,20 @@ operations! {
         this.store.locate_id(&id, &own)
     }
 
+    /// Stores the captured turns that wait in the store's inbox.
+    internal Writes fn collect_inbox(this) -> () {
+        this.store.collect_inbox()
+    }
+
     /// Says that the caller has downloaded a model into its own cache.
     internal Writes fn locate_model(this; model: String, folder: PathBuf) -> () {
-        this.store.models().locator().locate(&model, &folder);
+        this.store.locate_model(&model, &folder);
         Ok(())
     }
 
     /// Gives the API key that the embedder needs, from the caller's environment.
     internal Writes fn supply_key(this; variable: String, key: String) -> () {
-        this.store.models().supply_key(&variable, &key);
+        this.store.supply_key(&variable, &key);
         Ok(())
     }
 

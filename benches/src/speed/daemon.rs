@@ -1,6 +1,6 @@
 //! Runs the built daemon and the built command as processes.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -41,15 +41,19 @@ impl Daemon {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<()> {
+        self.output(arguments, "").map(drop)
+    }
+
+    /// What the command prints when it is given `input`.
+    pub fn output(&self, arguments: &[&str], input: &str) -> Result<String> {
         let mut command = Command::new(&self.command);
-        let output = command
-            .arg("--path")
-            .arg(&self.store)
-            .args(["--namespace", NAMESPACE])
-            .args(arguments)
-            .output()?;
+        command.arg("--path").arg(&self.store).args(["--namespace", NAMESPACE]).args(arguments);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes())).transpose()?;
+        let output = child.wait_with_output()?;
         match output.status.success() {
-            true => Ok(()),
+            true => Ok(String::from_utf8(output.stdout)?),
             false => {
                 Err(format!("memlace {}: {}", arguments[0], String::from_utf8_lossy(&output.stderr)).into())
             }

@@ -4,6 +4,7 @@
 mod baselines;
 mod copies;
 mod daemon;
+pub mod everyday;
 mod machine;
 mod parts;
 mod stores;

@@ -14,8 +14,8 @@ use crate::arguments::{
     SparqlFlags, Tools, listen_address, namespace, positive, share,
 };
 use crate::{
-    backup, bench, compact, doctor, files, hook, import, journal, maintenance, mem0_sync, setup, team, token,
-    watch, wiki,
+    backup, bench, capture, compact, doctor, files, hook, import, journal, maintenance, mem0_sync, setup,
+    team, token, watch, wiki,
 };
 
 /// Memory for AI agents, kept as a knowledge graph.
@@ -81,7 +81,7 @@ pub(super) enum Command {
     Find(SearchFlags),
     /// Print facts and passages for a prompt; without a query, a briefing
     #[command(group(ArgGroup::new("filters").multiple(true).requires("query").args([
-        "entities", "entity_type", "pattern", "tags", "written_by", "metadata", "since", "until", "as_of", "min_score", "weights", "rerank", "coarse",
+        "entities", "entity_type", "pattern", "boost", "tags", "exclude_tags", "exclude_sessions", "written_by", "metadata", "since", "until", "as_of", "min_score", "weights", "rerank", "coarse",
     ])))]
     #[command(mut_arg("top_k", |flag| flag.hide(true)), mut_arg("explain", |flag| flag.hide(true)))]
     Context {
@@ -208,8 +208,11 @@ pub(super) enum Command {
     /// Make, list or revoke the tokens that `serve` asks for
     #[command(subcommand)]
     Token(token::Command),
-    /// Register the MCP server with an agent
+    /// Register the MCP server with an agent, and with --hooks --capture record its conversations
     Setup(setup::Flags),
+    /// See, pause or resume the recording of agents' conversations
+    #[command(subcommand)]
+    Capture(capture::Command),
     /// Answer an agent's hook with a briefing or with recalled memories
     #[command(hide = true)]
     Hook(hook::Flags),

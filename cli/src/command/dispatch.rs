@@ -35,6 +35,7 @@ impl Session {
             }),
             Command::Context { search, max_tokens } => {
                 let mut request = ContextRequest::default();
+                request.project.clone_from(&search.project);
                 (request.search, request.max_tokens) =
                     (search.query.is_some().then(|| Search::from(search)), max_tokens);
                 self.show(Operation::context(request), None, render::context)
@@ -83,6 +84,7 @@ impl Session {
                 let mut which = Forget::default();
                 (which.id, which.tag, which.entity) = (flags.id, flags.tag, flags.entity);
                 (which.written_by, which.all, which.purge) = (flags.written_by, flags.all, flags.purge);
+                (which.session, which.project) = (flags.session, flags.project);
                 self.show(Operation::forget(which), None, render::forgotten)
             }
             Command::Deduplicate { threshold, merge } => {
@@ -135,6 +137,7 @@ impl Session {
                 let namespace = self.is_namespace_forced.then_some(self.namespace.as_str());
                 setup::run(flags, self.client.store(), namespace, &mut self.out)
             }
+            Command::Capture(command) => self.capture(command),
             Command::Hook(flags) => self.hook(flags),
             Command::Stop => self.out.reply(&self.client.stop()?, Some("stopped"), render::stopped),
             // These need no store, so they never get here.
@@ -143,13 +146,14 @@ impl Session {
     }
 
     fn add(&mut self, flags: arguments::Add) -> Result<()> {
+        self.client.mode.defer = flags.defer;
         let mut memory = NewMemory::default();
         memory.metadata = flags.metadata.into_iter().flatten().collect();
         (memory.id, memory.speaker, memory.session) = (flags.id, flags.speaker, flags.session);
         (memory.created_at, memory.timezone) = with_timezone(flags.at);
         (memory.tags, memory.ttl_days, memory.supersedes) = (flags.tags, flags.ttl_days, flags.supersedes);
         memory.priority = flags.priority.map(Into::into).unwrap_or_default();
-        memory.written_by = Some("cli".to_owned());
+        (memory.written_by, memory.project) = (Some("cli".to_owned()), flags.project);
         if let Some(file) = flags.batch {
             return self.add_batch(&file, &memory);
         }

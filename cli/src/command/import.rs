@@ -1,31 +1,38 @@
 //! The `import` command.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, ValueEnum};
+use indicatif::ProgressBar;
 use memlace_api::{Conflict, DateOrder, Error, ImportFormat, ImportOptions, Imported, Operation, Result};
-use memlace_engine::import::Rows;
+use memlace_engine::import::{Column, Rows, local_history};
 
 use crate::files::unreadable;
 use crate::session::Session;
 use crate::{render, terminal};
 
-const BAR_STEPS: u64 = 1000;
-
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("input").required(true).multiple(true).args(["files", "more_files"])))]
+#[command(group(ArgGroup::new("input").required(true).multiple(true).args(["files", "more_files", "history"])))]
 pub(super) struct Flags {
-    /// Exports of memlace, Mem0, r3, recall or the reference memory server, CSV, text, Markdown or RDF; - is standard input
+    /// Exports of memlace and other memories, agents' transcripts, ChatGPT or Claude exports, CSV, vCard, text, Markdown or RDF; - is standard input
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Another way to name a file
     #[arg(long = "in", value_name = "FILE")]
     pub more_files: Vec<PathBuf>,
+    /// Find and import this machine's sessions of Claude Code, Codex and Gemini CLI
+    #[arg(long, conflicts_with = "format")]
+    pub history: bool,
+    /// Store everything at once, and let the models read it in the background
+    #[arg(long)]
+    pub defer: bool,
+    /// Give a table's column another name, as in Firma=company, or none to leave it out (repeatable)
+    #[arg(long, value_name = "HEADER=NAME", value_delimiter = ',')]
+    pub map: Vec<Column>,
     /// What to do with a row whose id is taken
     #[arg(long, default_value = "skip")]
     pub conflict: OnConflict,
-    /// jsonl, json, csv, text, markdown, sqlite, turtle, ntriples, nquads, trig, rdfxml or jsonld [default: detected]
+    /// jsonl, json, csv, vcard, transcript, zip, text, markdown, sqlite, turtle, ntriples, nquads, trig, rdfxml or jsonld [default: detected]
     #[arg(long)]
     pub format: Option<ImportFormat>,
     /// Whether 03/04/2025 is 3 April (dmy) or 4 March (mdy)
@@ -55,27 +62,32 @@ impl Session {
         let mut options = ImportOptions::default();
         (options.conflict, options.ignore_row_namespaces) = (flags.conflict.into(), self.is_namespace_forced);
         (options.format, options.date_order) = (flags.format, flags.date_order);
-        let paths = [flags.files, flags.more_files].concat();
+        self.client.mode.defer = flags.defer;
+        let mut paths = [flags.files, flags.more_files].concat();
         // A mistyped name should stop the import before it starts, not half-way.
         if let Some(missing) = paths.iter().find(|path| !path.exists() && *path != Path::new("-")) {
             return Err(unreadable(missing, "there is no such file"));
         }
-        let (mut total, mut unread) = (Imported::default(), 0);
-        for path in &paths {
-            let limits = self.client.limits()?;
-            let rows = match path.to_str() {
-                Some("-") => Rows::from_reader(io::stdin().lock(), options, limits),
-                _ => Rows::from_file(path, options, limits),
-            };
-            match rows {
-                Ok(rows) => self.import_rows(path, rows, options, &mut total)?,
+        if flags.history {
+            paths.extend(found_history());
+        }
+        let sizes: Vec<_> = paths.iter().map(|path| path.metadata().map_or(0, |about| about.len())).collect();
+        let bar = terminal::progress(Some(sizes.iter().sum()).filter(|size| *size > 0));
+        bar.tick();
+        let (mut total, mut unread, limits) = (Imported::default(), 0, self.client.limits()?);
+        for (path, size) in paths.iter().zip(sizes) {
+            let start = bar.position();
+            match Rows::from_argument(path, options, limits.clone(), &flags.map) {
+                Ok(rows) => self.import_rows(path, rows, options, &mut total, &bar, size)?,
                 Err(error) if paths.len() == 1 => return Err(error),
                 Err(error) => {
-                    terminal::note(&error.to_string());
+                    bar.suspend(|| terminal::note(&error.to_string()));
                     unread += 1;
                 }
             }
+            bar.set_position(start + size);
         }
+        drop(bar);
         self.out.reply(&total, None, render::imported)?;
         match total.rejected {
             _ if unread > 0 => Err(Error::invalid(format!(
@@ -98,17 +110,27 @@ impl Session {
         mut rows: Rows,
         options: ImportOptions,
         total: &mut Imported,
+        bar: &ProgressBar,
+        size: u64,
     ) -> Result<()> {
-        let bar = terminal::progress(rows.progress().map(|_| BAR_STEPS));
-        bar.tick();
+        let start = bar.position();
         while let Some(lines) = rows.read().map_err(|error| error.at(path.display()))? {
             let mut done = self.call(Operation::import(lines, options))?;
             done.errors.iter_mut().for_each(|error| *error = format!("{}, {error}", path.display()));
             let reported = total.errors.len();
             total.absorb(done);
             bar.suspend(|| total.errors[reported..].iter().for_each(|error| terminal::note(error)));
-            bar.set_position((rows.progress().unwrap_or(0.0) * BAR_STEPS as f64) as u64);
+            bar.set_position(start + (rows.progress().unwrap_or(0.0) * size as f64) as u64);
         }
         Ok(())
     }
+}
+
+/// The transcripts on this machine. Says what each agent has.
+fn found_history() -> impl Iterator<Item = PathBuf> {
+    local_history().into_iter().flat_map(|history| {
+        let sessions = render::counted(history.files.len(), "session", "sessions");
+        terminal::note(&format!("Found {sessions} of {} in {}.", history.agent, history.folder.display()));
+        history.files
+    })
 }

@@ -10,7 +10,7 @@ use memlace_engine::pages::Layout;
 
 use crate::arguments::{AgentFlags, SearchFlags, free_text};
 use crate::files::absolute;
-use crate::render::{counted, place, preview, say};
+use crate::render::{self, counted, place, preview, say};
 use crate::session::Session;
 use crate::terminal::{self, ACCENT, FAINT, PLAIN, Terminal, WARNING};
 
@@ -139,8 +139,9 @@ pub(super) fn synced(out: &mut Terminal, done: &Synced) -> io::Result<()> {
 
 fn answer(out: &mut Terminal, found: &Answer) -> io::Result<()> {
     let Some(text) = &found.answer else { return say(out, "I have no record of that.") };
-    if found.citations.first().is_none_or(|first| first.text != *text) {
-        say(out, &format!("{text}\n"))?;
+    let is_quoted = found.citations.first().is_some_and(|first| first.text == *text);
+    if let Some(lead) = if is_quoted { found.short_answer.as_ref() } else { Some(text) } {
+        say(out, &format!("{lead}\n"))?;
     }
     for (number, citation) in (1..).zip(&found.citations) {
         out.line(0, &[(ACCENT, &format!("[{number}]")), (PLAIN, &citation.text)])?;
@@ -157,10 +158,11 @@ fn answer(out: &mut Terminal, found: &Answer) -> io::Result<()> {
                 (FAINT, if citation.asserted { "asserted" } else { &citation.memory }),
                 (FAINT, &source),
                 (FAINT, speaker),
+                (FAINT, citation.project.as_deref().unwrap_or_default()),
                 (FAINT, &context),
                 (WARNING, outdated),
             ],
         )?;
     }
-    Ok(())
+    render::query(out, found.query.as_deref())
 }

@@ -11,6 +11,9 @@ use crate::render;
 use crate::session::Session;
 use crate::terminal::{PLAIN, WARNING, progress};
 
+pub(super) const STUCK_BACKLOG: &str = "The models cannot read the backlog. `memlace reextract` reads it now, and \
+                                        first fetches a missing model or passes on an API key.";
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Global options")]
 pub(super) struct ModelFlags {
@@ -44,7 +47,7 @@ impl ModelFlags {
         let intelligence = if self.is_hashing() { Some(Intelligence::Basic) } else { self.intelligence };
         let precision =
             self.precision.as_ref().map(|name| if name == "int8" { Precision::Int8 } else { Precision::F32 });
-        Mode { intelligence, precision }
+        Mode { intelligence, precision, defer: false }
     }
 
     pub fn embedding(&self) -> Result<Option<Embedding>> {
@@ -103,17 +106,14 @@ impl Session {
     pub(super) fn stats(&mut self) -> Result<()> {
         self.show(Operation::stats(), None, |out, stats| {
             render::fields(out, &serde_json::json!(stats))?;
-            if stats.outdated == 0 {
-                return Ok(());
-            }
-            let remedy = "Run `memlace reextract` in this namespace, which keeps every correction.";
-            out.line(
-                0,
-                &[(
-                    WARNING,
-                    &format!("An older extractor read {} of these memories. {remedy}", stats.outdated),
-                )],
-            )
+            let outdated = (stats.outdated > 0).then(|| {
+                format!(
+                    "An older extractor read {} of these memories. Run `memlace reextract` in this namespace, which keeps every correction.",
+                    stats.outdated
+                )
+            });
+            let stuck = stats.backlog_error.as_ref().map(|_| STUCK_BACKLOG.to_owned());
+            outdated.iter().chain(&stuck).try_for_each(|warning| out.line(0, &[(WARNING, warning)]))
         })
     }
 

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use memlace_api::{
     Added, Context, DuplicateGroup, Entity, Event, Explanation, Extraction, Fact, Forgotten, Health, Hit,
-    Imported, KnowledgeGraph, Link, Memory, NamespaceSummary, Redacted, Source, SparqlAnswer, Status,
+    Imported, KnowledgeGraph, Link, Memory, NamespaceSummary, Redacted, Role, Source, SparqlAnswer, Status,
     Timezone, Version, Weights,
 };
 use serde_json::Value;
 
-use crate::terminal::{ACCENT, FAINT, PLAIN, STRONG, Terminal, WARNING, is_piped, sanitized};
+use crate::terminal::{ACCENT, FAINT, PLAIN, STRONG, Terminal, WARNING, is_piped, note, sanitized};
 
 /// The characters of a memory that a list shows on a terminal.
 const PREVIEW: usize = 100;
@@ -49,6 +49,7 @@ pub(super) fn count(out: &mut Terminal, verb: &str, count: usize) -> Result<()> 
 
 pub(super) fn added(out: &mut Terminal, added: &Added) -> Result<()> {
     say(out, &format!("{} {}", if added.duplicate { "Said again:" } else { "Stored" }, added.id))?;
+    added.warning.iter().for_each(|warning| note(warning));
     found(out, 2, &added.extraction)
 }
 
@@ -126,26 +127,37 @@ pub(super) fn hits(out: &mut Terminal, hits: &[Hit]) -> Result<()> {
             hit.passage.as_ref().unwrap_or(&memory.content).split_whitespace().collect::<Vec<_>>().join(" ");
         out.line(0, &[(ACCENT, &format!("{:.2}", hit.score)), (PLAIN, &text)])?;
         let tags: Vec<_> = memory.tags.iter().map(|tag| format!("#{tag}")).collect();
-        let replaced = if hit.replaced_by.is_empty() {
-            String::new()
-        } else {
-            format!("replaced by {}", ids(&hit.replaced_by))
+        let replaced = match (&hit.replaced_by[..], &hit.outdated[..]) {
+            ([], []) => String::new(),
+            ([], _) => "partly outdated".to_owned(),
+            (newer, _) => format!("replaced by {}", ids(newer)),
         };
-        let speaker = memory.speaker.as_deref().unwrap_or_default();
         out.line(
             6,
             &[
                 (FAINT, &memory.day().to_string()),
                 (FAINT, &memory.id),
                 (FAINT, &memory.source.as_ref().map(place).unwrap_or_default()),
-                (FAINT, speaker),
+                (FAINT, &origin(memory)),
                 (FAINT, &tags.join(" ")),
                 (WARNING, &replaced),
             ],
         )?;
         hit.explanation.iter().try_for_each(|explanation| explained(out, hit.factors, explanation))?;
     }
-    Ok(())
+    query(out, hits.first().and_then(|hit| hit.explanation.as_ref()?.query.as_deref()))
+}
+
+/// The SPARQL that a question was read as.
+pub(super) fn query(out: &mut Terminal, query: Option<&str>) -> Result<()> {
+    query.map_or(Ok(()), |query| writeln!(out, "\n{}", sanitized(query)))
+}
+
+/// Who said a memory, and in which project.
+fn origin(memory: &Memory) -> String {
+    let side = memory.role.map(|role| if role == Role::Assistant { "assistant" } else { "user" });
+    let project = memory.project.as_ref().map(|project| format!("in {project}"));
+    memory.speaker.as_deref().or(side).into_iter().chain(project.as_deref()).collect::<Vec<_>>().join(" ")
 }
 
 fn explained(out: &mut Terminal, factors: Weights, explanation: &Explanation) -> Result<()> {
@@ -194,6 +206,7 @@ pub(super) fn facts(out: &mut Terminal, facts: &[Fact]) -> Result<()> {
     }
     let rows = facts.iter().map(|fact| {
         let sources = [fact.asserted.then(|| "asserted".to_owned()).as_slice(), &fact.memories].concat();
+        let whose = if fact.by_assistant { " (assistant)" } else { "" };
         vec![
             fact.subject.clone(),
             fact.predicate.clone(),
@@ -201,7 +214,7 @@ pub(super) fn facts(out: &mut Terminal, facts: &[Fact]) -> Result<()> {
             status_label(fact.status),
             period(fact),
             format!("{:.2}", fact.confidence),
-            ids(&sources),
+            ids(&sources) + whose,
         ]
     });
     out.table(0, &[PLAIN, ACCENT, PLAIN, WARNING, PLAIN, FAINT, FAINT], rows)
@@ -324,7 +337,9 @@ pub(super) fn memory(out: &mut Terminal, memory: &Memory) -> Result<()> {
         |value: &Value| value.is_null() || *value == serde_json::json!([]) || *value == serde_json::json!({});
     if let Some(rest) = rest.as_object_mut() {
         rest.retain(|name, value| {
-            name != "content" && !is_empty(value) && (name != "said_at" || memory.said_at.len() > 1)
+            !["content", "sentence_times"].contains(&name.as_str())
+                && !is_empty(value)
+                && (name != "said_at" || memory.said_at.len() > 1)
         });
     }
     fields(out, &rest)
@@ -336,10 +351,14 @@ pub(super) fn memories(out: &mut Terminal, memories: &[Memory]) -> Result<()> {
     }
     out.table(
         0,
-        &[FAINT, FAINT, PLAIN],
-        memories
-            .iter()
-            .map(|memory| vec![memory.day().to_string(), memory.id.clone(), preview(&memory.content)]),
+        &[FAINT, FAINT, PLAIN, FAINT],
+        memories.iter().map(|memory| {
+            let origin = Some(origin(memory)).filter(|_| memory.role.is_some() || memory.project.is_some());
+            [memory.day().to_string(), memory.id.clone(), preview(&memory.content)]
+                .into_iter()
+                .chain(origin)
+                .collect()
+        }),
     )
 }
 
@@ -368,10 +387,10 @@ pub(super) fn forgotten(out: &mut Terminal, forgotten: &Forgotten) -> Result<()>
 }
 
 fn still_in(out: &mut Terminal, files: &[String]) -> Result<()> {
-    let note = |file| {
+    let warning = |file| {
         format!("{file} still holds the text. It stays out of the store; edit the file to be rid of it.")
     };
-    files.iter().try_for_each(|file| out.line(0, &[(WARNING, &note(file))]))
+    files.iter().try_for_each(|file| out.line(0, &[(WARNING, &warning(file))]))
 }
 
 /// A source as `file:lines`, relative to the working folder if it is inside that.

@@ -8,6 +8,7 @@ use memlace_text::{Analysis, Document, Turn};
 use super::settings::{Mode, Settings};
 use crate::digest::digest;
 use crate::labels::check_label;
+use crate::note::note_of;
 use crate::time::{self, Timezone};
 use crate::{Extraction, Memory, Result, Utterance};
 
@@ -31,7 +32,7 @@ impl Extractor {
                 text: text.clone(),
                 speaker: speaker.clone(),
                 said_on: timezone.unwrap_or_else(Timezone::machine).day(at.unwrap_or_else(time::now)),
-                earlier: Vec::new(),
+                ..Document::default()
             })
         });
         let documents = documents.collect::<Result<Vec<_>>>()?;
@@ -50,6 +51,7 @@ impl Extractor {
             speaker: memory.speaker.clone(),
             said_on: memory.day(),
             earlier: earlier.clone(),
+            note: note_of(memory),
         });
         Ok(self.models.analyse(&documents.collect::<Vec<_>>(), &self.model_settings(mode))?)
     }

@@ -17,6 +17,7 @@ mod indexes;
 mod reextraction;
 mod settings;
 mod similarity;
+mod unread;
 mod upkeep;
 
 use std::fs::File;
@@ -44,13 +45,15 @@ use self::settings::Settings;
 pub(crate) use self::settings::read_config;
 pub use self::similarity::Similarity;
 pub(crate) use self::similarity::likeness;
+use self::unread::Unread;
+pub(crate) use self::unread::run_reading;
 pub(crate) use self::upkeep::run_upkeep;
 use crate::failpoint::failpoint;
 use crate::folder::{Folder, VIEWS};
-use crate::ledger::{Derived, EPOCH, Ledger, Reader, Writer};
+use crate::ledger::{Derived, EPOCH, Ledger, Reader, STALE, UnreadKeys, Writer};
 use crate::records::upgrade::upgrade_rows;
 use crate::views::{LedgerIdentity, Views};
-use crate::{Error, ErrorKind, Memory, Result};
+use crate::{Error, ErrorKind, Intelligence, Memory, Result};
 
 /// The parts of an open store that all its callers and features share.
 pub(crate) struct Core {
@@ -62,6 +65,7 @@ pub(crate) struct Core {
     pub indexes: Arc<LoadedIndexes>,
     pub views: CurrentViews,
     pub backlog: Arc<Backlog>,
+    pub unread: Unread,
     /// The ledger's epoch that the embedder, the indexes and the views belong to.
     epoch: Mutex<String>,
     /// Whether the ledger's rows are known to be in the present format.
@@ -112,6 +116,7 @@ impl Core {
             accesses,
             indexes,
             backlog,
+            unread: Unread::default(),
             ledger,
             folder,
         })
@@ -133,16 +138,27 @@ impl Core {
         Ok(writer)
     }
 
-    /// Commits a write, and tells the upkeep thread that the views of these namespaces are behind.
+    /// Commits a write, and tells the background threads that the views of these namespaces are behind, and
+    /// of any rows that the models have yet to read.
     pub fn commit(&self, writer: Box<dyn Writer + '_>, namespaces: &[&str]) -> Result<()> {
+        self.commit_leaving_unread(writer, namespaces).map(|unread| self.unread.note(unread.into_keys()))
+    }
+
+    fn commit_leaving_unread(
+        &self,
+        mut writer: Box<dyn Writer + '_>,
+        namespaces: &[&str],
+    ) -> Result<UnreadKeys> {
+        let unread = writer.repair_turns()?;
         failpoint("before-ledger");
         writer.commit()?;
         failpoint("after-ledger");
         namespaces.iter().for_each(|namespace| self.backlog.wake(Some(namespace)));
-        Ok(())
+        Ok(unread)
     }
 
     /// Runs the extractor and the embedder on memories. It is slow, so it is done before a write begins.
+    /// For a caller that defers, only the patterns run, and the result is marked for the models to read later.
     pub fn derive(
         &self,
         mode: Mode,
@@ -161,7 +177,11 @@ impl Core {
         memories: &[&Memory],
         earlier: Vec<Vec<Turn>>,
     ) -> Result<Vec<Derived>> {
-        let extractor = self.extractor.name(mode);
+        let (mode, mark) = match self.settings.defers(mode) {
+            true => (Mode { intelligence: Some(Intelligence::Basic), ..mode }, STALE),
+            false => (mode, ""),
+        };
+        let extractor = format!("{mark}{}", self.extractor.name(mode));
         let analyses = self.extractor.analyse(mode, memories, &earlier)?;
         let vectors =
             self.embeddings.embed_chunks(mode, embedder, memories.iter().copied().zip(&analyses))?;

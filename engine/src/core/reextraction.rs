@@ -1,4 +1,4 @@
-//! Reading stored memories again: those that another extractor read, and turns whose earlier turns have changed.
+//! Reading stored memories again: those that another extractor read, and those that are marked as unread.
 
 use memlace_models::PATTERNS;
 
@@ -12,7 +12,7 @@ pub(crate) const REEXTRACT_BATCH: usize = 128;
 impl Core {
     /// How the name of an extractor must start for this caller to replace its work. With no models, what the
     /// models made of a memory is left as it is.
-    fn replaceable(&self, mode: Mode) -> &'static str {
+    pub(super) fn replaceable(&self, mode: Mode) -> &'static str {
         if self.settings.is_basic(mode) { PATTERNS } else { "" }
     }
 
@@ -22,11 +22,15 @@ impl Core {
         move |extractor| extractor != present && extractor.trim_start_matches(STALE).starts_with(replaceable)
     }
 
-    /// How many of a namespace's memories `reextract` would read again.
-    pub fn count_outdated(&self, mode: Mode, namespace: &str) -> Result<usize> {
+    /// How many of a namespace's memories wait for the models, and how many others `reextract` would read again.
+    pub fn count_unread_and_outdated(&self, mode: Mode, namespace: &str) -> Result<(usize, usize)> {
         let others = self.ledger.read()?.other_extractors(namespace, &self.extractor.name(mode))?;
-        let is_outdated = self.outdated_test(mode);
-        Ok(others.iter().filter(|(extractor, _)| is_outdated(extractor)).map(|(_, count)| count).sum())
+        let (mark, is_outdated) = (self.unread_mark(), self.outdated_test(mode));
+        let (unread, mut read): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|(name, _)| name.starts_with(&mark));
+        read.retain(|(name, _)| is_outdated(name));
+        let total = |counts: Vec<(String, usize)>| counts.into_iter().map(|(_, count)| count).sum();
+        Ok((total(unread), total(read)))
     }
 
     /// Reads these rows again, but for those whose words change meanwhile. Returns how many it read.
@@ -37,6 +41,10 @@ impl Core {
         namespace: &str,
         rows: &[Row],
     ) -> Result<usize> {
+        if rows.is_empty() {
+            return Ok(0);
+        }
+        let mode = Mode { defer: false, ..mode };
         let derived = self.derive(mode, embedder, &rows.iter().map(|row| &row.memory).collect::<Vec<_>>())?;
         let (mut writer, mut updated) = (self.write(&[namespace])?, 0);
         for (Row { key, memory: read, .. }, derived) in rows.iter().zip(&derived) {
@@ -49,25 +57,5 @@ impl Core {
             }
         }
         self.commit(writer, &[namespace]).map(|()| updated)
-    }
-
-    /// Reads again the turns that a commit has marked as stale. That write stands whatever happens here, so a
-    /// failure only leaves them to the next write, or to `reextract`.
-    pub fn read_stale_turns(&self, mode: Mode, embedder: &ActiveEmbedder, namespace: &str) {
-        let read = || -> Result<()> {
-            let mark = format!("{STALE}{}", self.replaceable(mode));
-            let stale = self.ledger.read()?.keys_by_extractor(namespace, &mark)?;
-            for keys in stale.chunks(REEXTRACT_BATCH) {
-                let reader = self.ledger.read()?;
-                let rows: Result<Vec<_>> =
-                    keys.iter().filter_map(|key| reader.row(*key).transpose()).collect();
-                drop(reader);
-                self.read_again(mode, embedder, namespace, &rows?)?;
-            }
-            Ok(())
-        };
-        if let Err(error) = read() {
-            tracing::warn!(error = %error.for_log(), "the turns after a changed one could not be read again");
-        }
     }
 }

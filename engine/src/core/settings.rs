@@ -16,6 +16,21 @@ pub struct Mode {
     pub intelligence: Option<Intelligence>,
     /// The numeric precision in which the named-entity model runs.
     pub precision: Option<Precision>,
+    /// New memories are stored at once, and the models read them afterwards.
+    #[serde(default)]
+    pub defer: bool,
+}
+
+impl Mode {
+    /// These choices, with those of `other` where they leave one open.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            intelligence: self.intelligence.or(other.intelligence),
+            precision: self.precision.or(other.precision),
+            defer: self.defer || other.defer,
+        }
+    }
 }
 
 /// A copy of the settings that the ledger holds.
@@ -38,6 +53,11 @@ impl Settings {
     /// Whether a caller in this mode uses no model.
     pub fn is_basic(&self, mode: Mode) -> bool {
         mode.intelligence.unwrap_or(self.get().intelligence) == Intelligence::Basic
+    }
+
+    /// Whether a caller in this mode leaves its writes to be read later. With no model there is nothing to wait for.
+    pub fn defers(&self, mode: Mode) -> bool {
+        mode.defer && !self.is_basic(mode)
     }
 
     /// Commits a transaction with one more change in it, to a setting.

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use memlace_text::name_key;
 
 use super::Eraser;
+use super::headings::disinherit;
 use crate::core::Core;
 use crate::correction::Correction;
 use crate::index::{NamespaceIndex, keys_in, plain_key};
@@ -92,6 +93,9 @@ pub(crate) fn delete(
             Ok(lost_names)
         })?;
         drop_corrections(writer, namespace, |correction| is_about_any(correction, &lost_names))?;
+    }
+    if cleanup.blocks_sync {
+        disinherit(core, writer, namespace, rows)?;
     }
     if cleanup.withdraws_pages {
         mark_for_withdrawal(writer, namespace, rows)?;

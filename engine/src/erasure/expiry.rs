@@ -1,4 +1,4 @@
-//! Deleting what is no longer live: memories that have expired, and sections that have left their files.
+//! Deleting what is no longer live: memories that have expired, old turns, and sections that have left their files.
 //!
 //! A sync only moves a section to the trash, as its file may be half saved or out of reach. There it is in
 //! no reply, and it has all that it had if its text comes back.
@@ -23,9 +23,21 @@ impl Eraser<'_> {
         self.delete_listed(Some(namespace), Reason::Expired, |reader| reader.expired(time::now()))
     }
 
-    /// Deletes the memories that have expired in every namespace, and returns how many.
+    /// Deletes the memories that have expired or outlived `retention_days` in every namespace, and returns how many.
     pub fn prune_everywhere(&self) -> Result<usize> {
-        self.delete_listed(None, Reason::Expired, |reader| reader.expired(time::now()))
+        let expired = self.delete_listed(None, Reason::Expired, |reader| reader.expired(time::now()))?;
+        Ok(expired + self.prune_old_turns(None)?)
+    }
+
+    /// Deletes the captured turns that have outlived `retention_days`, and returns how many.
+    pub fn prune_old_turns(&self, only: Option<&str>) -> Result<usize> {
+        match self.core.settings.get().retention_days {
+            0 => Ok(0),
+            days => {
+                let oldest = time::now() - TimeDelta::days(days as i64);
+                self.delete_listed(only, Reason::Expired, |reader| reader.old_turns(oldest))
+            }
+        }
     }
 
     /// Deletes those of these expired rows that a later turn has borrowed from, whose names would otherwise be

@@ -27,6 +27,10 @@ pub struct Forget {
     pub entity: Option<String>,
     /// Those that this client stored.
     pub written_by: Option<String>,
+    /// The turns of this conversation.
+    pub session: Option<String>,
+    /// Those of this project.
+    pub project: Option<String>,
     /// With no other condition, the whole namespace and its corrections.
     pub all: bool,
     /// Erase them from the store's files before returning, not a few minutes later.
@@ -47,6 +51,16 @@ impl Forget {
     /// All that is known of this entity.
     pub fn entity(name: impl Into<String>) -> Self {
         Self { entity: Some(name.into()), ..Self::default() }
+    }
+
+    /// The turns of this conversation.
+    pub fn session(id: impl Into<String>) -> Self {
+        Self { session: Some(id.into()), ..Self::default() }
+    }
+
+    /// The memories of the project with this name.
+    pub fn project(name: impl Into<String>) -> Self {
+        Self { project: Some(name.into()), ..Self::default() }
     }
 
     /// The whole namespace.
@@ -74,12 +88,12 @@ pub struct Forgotten {
 impl Eraser<'_> {
     /// Deletes memories with their versions.
     pub fn forget(&self, namespace: &str, which: &Forget) -> Result<Forgotten> {
-        let is_narrowed =
-            [&which.id, &which.tag, &which.written_by].iter().any(|condition| condition.is_some());
+        let conditions = [&which.id, &which.tag, &which.written_by, &which.session, &which.project];
+        let is_narrowed = conditions.iter().any(|condition| condition.is_some());
         let is_whole = !is_narrowed && which.entity.is_none();
         if is_whole && !which.all {
             return Err(Error::invalid(
-                "nothing is named to forget; give an id, a tag, an entity, a client, or all",
+                "nothing is named to forget; give an id, a tag, an entity, a client, a session, a project, or all",
             ));
         }
         let mut writer = self.core.write(&[namespace])?;
@@ -90,6 +104,8 @@ impl Eraser<'_> {
         rows.retain(|Row { memory, .. }| {
             which.tag.as_ref().is_none_or(|tag| memory.tags.contains(tag))
                 && (which.written_by.is_none() || which.written_by == memory.written_by)
+                && (which.session.is_none() || which.session == memory.session)
+                && (which.project.is_none() || which.project == memory.project)
         });
         if let Some(name) = &which.entity {
             self.core.indexes.with_index(namespace, |index| {

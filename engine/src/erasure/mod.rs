@@ -6,6 +6,7 @@
 mod deletion;
 mod expiry;
 mod forgetting;
+mod headings;
 mod redaction;
 mod vacuum;
 

@@ -121,8 +121,7 @@ impl Eraser<'_> {
         delete_hidden(self.core, &mut *writer, namespace)?;
         memory.id = replace_hashed_id(&mut *writer, &memory)?;
         note_erasure(&mut *writer, true)?;
-        self.core.commit(writer, &[namespace])?;
-        self.core.read_stale_turns(mode, &embedder, namespace);
+        self.core.commit_and_read(writer, &[namespace], mode, &embedder)?;
         Ok(Some(Redacted { memory, removed: remover.removed, also_in, still_in }))
     }
 }

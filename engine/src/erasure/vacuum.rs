@@ -24,6 +24,8 @@ use crate::{Error, Result};
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// After an automatic erasure, the thread waits this many times as long as that took.
 const IDLE_FACTOR: u32 = 20;
+/// How often old turns are looked for. It takes a scan of the ledger.
+const RETENTION_INTERVAL: Duration = Duration::from_secs(3600);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
 
 impl Eraser<'_> {
@@ -122,8 +124,18 @@ impl Eraser<'_> {
                 .is_ok_and(|found| !found.is_empty())
         });
         let mut seen_expired = HashSet::new();
+        let mut retention_applied = None::<(usize, Instant)>;
         while !self.core.backlog.is_closing_within(pause) {
             let (started, now) = (Instant::now(), time::now());
+            let days = self.core.settings.get().retention_days;
+            if retention_applied
+                .is_none_or(|(before, at)| before != days || at.elapsed() > RETENTION_INTERVAL)
+            {
+                retention_applied = Some((days, started));
+                if let Err(error) = self.prune_old_turns(None) {
+                    tracing::warn!(error = %error.for_log(), "old turns could not be deleted; `memlace prune` says why");
+                }
+            }
             let has_waited =
                 |since: Time| (now - since).num_seconds() >= self.core.settings.get().vacuum_seconds as i64;
             let is_rested = rested_at <= started;

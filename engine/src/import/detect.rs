@@ -1,21 +1,25 @@
 //! Tells an input's format from its name and its first lines.
 
-use std::path::Path;
-
 use memlace_text::markdown::section_heading;
 use oxigraph::io::{RdfFormat, RdfParser};
 use serde_json::Value;
 
-use super::ImportFormat::{self, Csv, Json, JsonLd, Jsonl, Markdown, NQuads, RdfXml, Sqlite, Text, TriG};
+use super::ImportFormat::{
+    self, Csv, Json, JsonLd, Jsonl, Markdown, NQuads, RdfXml, Sqlite, Text, Transcript, TriG, VCard, Zip,
+};
 use super::convert::is_content;
-use super::read::{Header, LISTS};
+use super::input::Input;
+use super::read::{Client, Header, LISTS, field_names, is_vcard};
 use crate::{Error, Result};
 
-pub(super) fn format(head: &str, path: Option<&Path>) -> Result<ImportFormat> {
+pub(super) fn format(head: &str, input: &Input) -> Result<ImportFormat> {
     if head.starts_with("SQLite format 3\0") {
         return Ok(Sqlite);
     }
-    let named = path.and_then(|path| path.extension()?.to_str()?.parse().ok());
+    if head.starts_with("PK\x03\x04") {
+        return Ok(Zip);
+    }
+    let named = input.path.as_ref().and_then(|path| path.extension()?.to_str()?.parse().ok());
     let start = head.trim_start();
     match named {
         // Files of JSON and of JSON Lines often have each other's extension.
@@ -23,9 +27,9 @@ pub(super) fn format(head: &str, path: Option<&Path>) -> Result<ImportFormat> {
         Some(Text | Markdown | Sqlite) | None if is_binary(head) => Err(Error::invalid(
             "it is not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252; unpack it, or save it as CSV, JSON or text",
         )),
-        Some(Text) => Ok(structured(head).unwrap_or(Text)),
+        Some(Text) => Ok(structured(head, input).unwrap_or(Text)),
         Some(Sqlite) | None => {
-            Ok(structured(head).unwrap_or(if is_markdown(start) { Markdown } else { Text }))
+            Ok(structured(head, input).unwrap_or(if is_markdown(start) { Markdown } else { Text }))
         }
         Some(format) => Ok(format),
     }
@@ -35,14 +39,17 @@ fn is_binary(head: &str) -> bool {
     head.starts_with("%PDF-") || head.matches('\0').count() > 1 + head.len() / 1000
 }
 
-fn structured(head: &str) -> Option<ImportFormat> {
+fn structured(head: &str, input: &Input) -> Option<ImportFormat> {
     let start = head.trim_start();
     // One bad line at the top must not turn a whole file of rows into prose.
     let has_rows = || start.lines().skip(1).take(3).filter(|line| line.starts_with("{\"")).count() > 1;
     json(start)
         .or_else(|| rdf(start))
+        .or_else(|| is_vcard(start).then_some(VCard))
         .or_else(|| has_rows().then_some(Jsonl))
-        .or_else(|| Header::find(head).filter(Header::is_convincing).map(|_| Csv))
+        .or_else(|| {
+            Header::find(head, &input.columns).filter(|header| header.is_convincing(head)).map(|_| Csv)
+        })
 }
 
 fn json(start: &str) -> Option<ImportFormat> {
@@ -50,6 +57,12 @@ fn json(start: &str) -> Option<ImportFormat> {
     let opens_with = |signs: &[&str]| signs.iter().any(|sign| opening.starts_with(sign));
     if opens_with(&["{\"@", "[{\"@"]) && ["\"@id\"", "\"@context\""].iter().any(|key| start.contains(key)) {
         return Some(JsonLd);
+    }
+    if field_names(start.trim_start_matches('[')).iter().any(|name| name == "@context") {
+        return Some(JsonLd);
+    }
+    if Client::of(start).is_some() {
+        return Some(Transcript);
     }
     if opens_with(&["[{", "[\""]) || opening == "[]" {
         return Some(Json);

@@ -6,8 +6,11 @@
 //!
 //! [`Store::import`]: crate::Store::import
 
+mod card;
 mod convert;
 mod detect;
+mod history;
+mod input;
 mod line;
 mod options;
 mod read;
@@ -15,9 +18,10 @@ mod record;
 mod report;
 mod rows;
 
+pub use self::history::{History, local_history};
 pub(crate) use self::line::Fields;
 pub use self::line::{Line, from_fields};
-pub use self::options::{Conflict, DateOrder, ImportFormat, ImportOptions};
+pub use self::options::{Column, Conflict, DateOrder, ImportFormat, ImportOptions};
 pub(crate) use self::read::{day_in, day_in_name, read_document, section_memory, shared_fields};
 pub use self::read::{decoded, is_utf_16};
 pub use self::report::Imported;

@@ -59,6 +59,24 @@ impl FromStr for DateOrder {
     }
 }
 
+/// Another name for a column of a table, written as `HEADER=NAME`. Without a name, the column is left out.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Column {
+    pub(super) header: String,
+    pub(super) name: String,
+}
+
+impl FromStr for Column {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (header, name) = text.rsplit_once('=').ok_or_else(|| {
+            Error::invalid(format!("{text:?} gives no new name; write HEADER=NAME, as in Firma=company"))
+        })?;
+        Ok(Self { header: header.trim().to_owned(), name: name.trim().to_owned() })
+    }
+}
+
 /// An input's syntax. Which tool wrote a row is told from the row's own fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -88,11 +106,17 @@ pub enum ImportFormat {
     RdfXml,
     /// RDF as JSON-LD.
     JsonLd,
+    /// Contacts as vCard 2.1, 3.0 or 4.0.
+    VCard,
+    /// A session of Claude Code, Codex or Gemini CLI, or the conversations of ChatGPT or claude.ai.
+    Transcript,
+    /// An export of ChatGPT or claude.ai, as it was downloaded. It can only be read from a file.
+    Zip,
 }
 
 impl ImportFormat {
     /// Each format's name, and the file extensions that also mean it.
-    const NAMES: [(Self, &str, &[&str]); 12] = [
+    const NAMES: [(Self, &str, &[&str]); 15] = [
         (Self::Jsonl, "jsonl", &["ndjson"]),
         (Self::Json, "json", &[]),
         (Self::Csv, "csv", &["tsv", "tab"]),
@@ -105,6 +129,9 @@ impl ImportFormat {
         (Self::TriG, "trig", &[]),
         (Self::RdfXml, "rdfxml", &["rdf", "xml"]),
         (Self::JsonLd, "jsonld", &[]),
+        (Self::VCard, "vcard", &["vcf"]),
+        (Self::Transcript, "transcript", &[]),
+        (Self::Zip, "zip", &[]),
     ];
 }
 

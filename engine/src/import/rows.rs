@@ -1,21 +1,19 @@
 //! From an input of any format to batches of lines.
 
-use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::convert::Converter;
-use super::read::{self, Lines, Records, decoded, unreadable};
-use super::{ImportOptions, Line, detect};
+use super::input::{Input, Meter, Metered};
+use super::read::{self, Lines, Records, decoded, with_head};
+use super::{Column, ImportOptions, Line, detect};
 use crate::{Error, Limits, Result};
 
 const BATCH_LINES: usize = 256;
 const BATCH_BYTES: usize = 128 << 10;
-/// How much of an input decides its format.
-const HEAD_BYTES: u64 = 64 << 10;
 
 /// An input of any format, as batches of lines for [`Store::import`](crate::Store::import).
 pub struct Rows<'a> {
@@ -25,13 +23,36 @@ pub struct Rows<'a> {
     ready: VecDeque<Line>,
     limits: Limits,
     lines_given: usize,
-    bytes_read: Rc<Cell<u64>>,
-    size: Option<u64>,
+    meter: Arc<Meter>,
 }
 
 impl<'a> Rows<'a> {
     /// Reads a file. Its name helps to tell the format, and is the source of a text's memories.
     pub fn from_file(path: &Path, options: ImportOptions, limits: Limits) -> Result<Self> {
+        Self::open_file(path, Input { options, limits, is_local: true, ..Input::default() })
+    }
+
+    /// Reads a stream, and touches no file.
+    pub fn from_reader(stream: impl Read + 'a, options: ImportOptions, limits: Limits) -> Result<Self> {
+        Self::open(stream, Input { options, limits, ..Input::default() })
+    }
+
+    /// Reads what a command names, which is a file or `-` for standard input, with other names for a table's columns.
+    pub fn from_argument(
+        path: &Path,
+        options: ImportOptions,
+        limits: Limits,
+        columns: &[Column],
+    ) -> Result<Self> {
+        let input = Input { options, limits, is_local: true, columns: columns.to_vec(), ..Input::default() };
+        if path == Path::new("-") {
+            Self::open(io::stdin().lock(), input)
+        } else {
+            Self::open_file(path, input)
+        }
+    }
+
+    fn open_file(path: &Path, mut input: Input) -> Result<Self> {
         let failed =
             |error| Error::invalid(format!("cannot read {}: {error}; check the path", path.display()));
         let file = File::open(path).map_err(failed)?;
@@ -40,36 +61,21 @@ impl<'a> Rows<'a> {
             return Err(Error::invalid(format!("{} is a folder; name the files in it", path.display())));
         }
         // A pipe's name says nothing of what flows through it.
-        let whole_path = about.is_file().then(|| path.canonicalize()).transpose().map_err(failed)?;
-        let rows = Self::open(file, whole_path.as_deref(), options, limits);
-        Ok(Self { size: Some(about.len()), ..rows.map_err(|error| error.at(path.display()))? })
+        input.path = about.is_file().then(|| path.canonicalize()).transpose().map_err(failed)?;
+        input.meter.start(about.len());
+        Self::open(file, input).map_err(|error| error.at(path.display()))
     }
 
-    /// Reads a stream, and touches no file.
-    pub fn from_reader(input: impl Read + 'a, options: ImportOptions, limits: Limits) -> Result<Self> {
-        Self::open(input, None, options, limits)
-    }
-
-    fn open(
-        input: impl Read + 'a,
-        path: Option<&Path>,
-        options: ImportOptions,
-        limits: Limits,
-    ) -> Result<Self> {
-        let bytes_read = Rc::new(Cell::new(0));
-        let (mut text, mut bytes) = (decoded(Counted(input, bytes_read.clone())), Vec::new());
-        text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
-        let head = String::from_utf8_lossy(&bytes).into_owned();
-        let format = options.format.map_or_else(|| detect::format(&head, path), Ok)?;
-        let records = read::records(format, &head, io::Cursor::new(bytes).chain(text), path, &limits)?;
+    fn open(stream: impl Read + 'a, input: Input) -> Result<Self> {
+        let (head, text) = with_head(decoded(Metered(stream, input.meter.clone())))?;
+        let format = input.options.format.map_or_else(|| detect::format(&head, &input), Ok)?;
         Ok(Self {
-            records: Some(records),
-            converter: Converter::new(options),
+            records: Some(read::records(format, &head, text, &input)?),
+            converter: Converter::new(ImportOptions { format: Some(format), ..input.options }),
             ready: VecDeque::new(),
-            limits,
+            limits: input.limits,
             lines_given: 0,
-            bytes_read,
-            size: None,
+            meter: input.meter,
         })
     }
 
@@ -81,9 +87,8 @@ impl<'a> Rows<'a> {
 
     /// Roughly how much of a file has been given out, from 0 to 1. `None` for a stream.
     pub fn progress(&self) -> Option<f64> {
-        let read = self.bytes_read.get() as f64 / self.size.filter(|size| *size > 0)? as f64;
         let waiting = self.ready.len() + self.records.as_ref().map_or(0, |records| records.size_hint().0);
-        Some(read.min(1.0) * self.lines_given as f64 / (self.lines_given + waiting).max(1) as f64)
+        Some(self.meter.share()? * self.lines_given as f64 / (self.lines_given + waiting).max(1) as f64)
     }
 
     fn next_line(&mut self) -> Result<Option<Line>> {
@@ -132,12 +137,4 @@ fn batch(limits: &Limits, mut next: impl FnMut() -> Result<Option<Line>>) -> Res
         lines.push(line);
     }
     Ok((!lines.is_empty()).then_some(lines))
-}
-
-struct Counted<R>(R, Rc<Cell<u64>>);
-
-impl<R: Read> Read for Counted<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|count| self.1.update(|total| total + *count as u64))
-    }
 }

@@ -3,18 +3,22 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use chrono::TimeDelta;
+
 use super::parse::MemoryRow;
 use crate::digest::digest;
 use crate::ids::{MEMORY_ID, SECTION_ID, fingerprint, random_id};
 use crate::import::Conflict;
-use crate::ledger::{Reader, Record};
+use crate::ledger::{Key, Reader, Record};
 use crate::memories::Draft;
 use crate::records::sections::{Edits, Redactions};
-use crate::{Memory, Result, time};
+use crate::{Memory, Result, Role, time};
 
 /// How many alternatives a taken id has. They are derived from the id alone, so that links to it can be
 /// followed.
 const ALTERNATIVE_IDS: usize = 16;
+/// How long after a reply its hook may run.
+const HOOK_DELAY: TimeDelta = TimeDelta::seconds(30);
 
 /// A namespace, and an id or a fingerprint in it.
 type Scoped<T> = (String, T);
@@ -101,6 +105,7 @@ impl<'a> Placement<'a> {
         match &row.draft.memory {
             memory if !memory.id.is_empty() => self.place_named(row),
             memory if memory.source.is_some() => self.place_sourced(row),
+            memory if memory.role.is_some() && row.occurrence.is_some() => self.place_turn(row),
             _ => self.place_unnamed(row),
         }
     }
@@ -139,6 +144,31 @@ impl<'a> Placement<'a> {
             None => {}
         }
         Ok(true)
+    }
+
+    /// A turn of a transcript is new if its session has its text more often than the store does. Times cannot
+    /// tell, since a hook's differs from the transcript's.
+    fn place_turn(&mut self, row: &MemoryRow) -> Result<bool> {
+        let memory = &row.draft.memory;
+        let sayings: usize = self.twins_of(memory)?.iter().map(|twin| twin.said_at.len()).sum();
+        let is_new = Some(sayings) < row.occurrence && !self.ends_captured_reply(memory)?;
+        if is_new {
+            self.twins_of(memory)?.push(memory.clone());
+        }
+        Ok(is_new)
+    }
+
+    /// A client may give its hook all that the model wrote in a turn, of which the reply is the end.
+    fn ends_captured_reply(&self, reply: &Memory) -> Result<bool> {
+        if reply.role != Some(Role::Assistant) {
+            return Ok(false);
+        }
+        let nearby = self.reader.turns_before(reply, (reply.created_at + HOOK_DELAY, Key::MAX))?;
+        Ok(nearby.iter().any(|((said, _), turn)| {
+            *said >= reply.created_at
+                && turn.speaker == reply.speaker
+                && turn.text.strip_suffix(&reply.content).is_some_and(|notes| !notes.is_empty())
+        }))
     }
 
     /// A row from a file takes the id of the memory that an earlier import or a sync made of it.
@@ -212,6 +242,9 @@ impl MemoryRow {
         let mut memory = self.draft.memory.clone();
         if !self.is_dated {
             (memory.created_at, memory.said_at) = (stored.created_at, stored.said_at.clone());
+            if memory.content == stored.content {
+                memory.sentence_times.clone_from(&stored.sentence_times);
+            }
         }
         if self.has_ttl && stored.expires_at.is_some() {
             memory.expires_at = stored.expires_at;

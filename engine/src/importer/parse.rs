@@ -21,7 +21,7 @@ pub struct MemoryRow {
     pub is_dated: bool,
     /// Its expiry is counted from the clock, so it also differs on each run.
     pub has_ttl: bool,
-    /// For a section of a file, how many times the file has had its text, this one included.
+    /// For a section of a file or a turn of a transcript, how many times its text has come, this one included.
     pub occurrence: Option<usize>,
 }
 
@@ -86,8 +86,9 @@ fn memory(fields: &Fields, namespace: &str, limits: &Limits) -> Result<MemoryRow
         is_dated: memory.created_at.is_some(),
         has_ttl: memory.expires_at.is_none() && memory.ttl_days.is_some_and(|days| days > 0),
         occurrence: fields
-            .get("source")
-            .and_then(|source| source.get("occurrence")?.as_u64()?.try_into().ok()),
+            .get("occurrence")
+            .or_else(|| fields.get("source")?.get("occurrence"))
+            .and_then(|count| count.as_u64()?.try_into().ok()),
         draft: Draft {
             memory: memory.into_memory(namespace, limits)?,
             history: history.collect::<Result<_>>()?,

@@ -5,18 +5,19 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use chrono::NaiveDate;
-use memlace_text::vocabulary::{CLAUSE, DATE, DID, PERSON, TECHNOLOGY, USER};
+use memlace_text::vocabulary::{CLAUSE, COMMITTED_TO, DATE, DID, PERSON, TECHNOLOGY, USER, is_literal_kind};
 use memlace_text::{Analysis, Mention, Relation, due_day, name_key, terms};
 use petgraph::unionfind::UnionFind;
 
 use super::form_keys::mention_key;
-use super::literals::{Literal, is_literal_kind};
 use super::names::Usage;
 use super::phrases::Strength;
+use super::reading::{day_of, sentence};
 use super::timeline::Statement;
+use super::voices::Voice;
 use super::{EdgeId, Entry, NamespaceIndex, Node, Origin, Slot};
 use crate::correction::Named;
-use crate::time::Time;
+use crate::time::{TICK, Time};
 
 /// In a long list of names, only those this near each other count as mentioned together.
 const CO_MENTION_WINDOW: usize = 6;
@@ -30,30 +31,40 @@ pub(super) struct Occurrence {
 }
 
 impl NamespaceIndex {
-    /// The uses of names in a memory: one for each mention, then its speaker. Values, clauses, dates that only
-    /// qualify a relation, and the unnamed doer of a deed are `None`.
+    /// The uses of names in a memory: one for each mention, then its speaker.
     pub(super) fn usages(&self, entry: &Entry) -> Vec<Option<Usage>> {
-        let Entry { memory, analysis, .. } = entry;
-        let is_object = |index: usize| analysis.relations.iter().any(|relation| relation.object == index);
-        let only_did = |index: usize| {
-            let mut own =
-                analysis.relations.iter().filter(|it| it.subject == index || it.object == index).peekable();
-            own.peek().is_some() && own.all(|relation| relation.predicate == DID)
-        };
-        let mentions = analysis.mentions.iter().enumerate().map(|(index, mention)| {
-            let is_name = match mention.kind.as_str() {
-                DATE => is_object(index),
-                kind => !(is_literal_kind(kind) || (mention.bytes.is_empty() && only_did(index))),
-            };
-            is_name.then(|| self.usage(entry, mention))
-        });
-        let speaker = memory.speaker.as_ref().map(|name| Mention {
+        let mentions = (0..entry.analysis.mentions.len()).map(|index| self.usage_at(entry, index));
+        let speaker = entry.memory.speaker.as_ref().map(|name| Mention {
             name: name.clone(),
             kind: PERSON.to_owned(),
             confidence: 1.0,
             ..Mention::default()
         });
         mentions.chain([speaker.map(|speaker| self.usage(entry, &speaker))]).collect()
+    }
+
+    /// The use of a name that one mention is. Values, clauses, dates that only qualify a relation, and the unnamed doer
+    /// of a deed are `None`.
+    fn usage_at(&self, entry: &Entry, index: usize) -> Option<Usage> {
+        let Entry { memory, analysis, .. } = entry;
+        let mention = analysis.mentions.get(index)?;
+        let only_did = || {
+            let mut own =
+                analysis.relations.iter().filter(|it| it.subject == index || it.object == index).peekable();
+            own.peek().is_some() && own.all(|relation| relation.predicate == DID)
+        };
+        match mention.kind.as_str() {
+            DATE if analysis.relations.iter().all(|relation| relation.object != index) => None,
+            // The analysis counted "yesterday" from the day on which the whole text was read.
+            DATE if memory.has_sentence_times() => {
+                let period =
+                    analysis.period(&memory.content, index, day_of(memory, analysis, mention.sentence));
+                let name = period.map_or_else(|| mention.name.clone(), |period| period.iso());
+                Some(self.usage(entry, &Mention { name, ..mention.clone() }))
+            }
+            kind if is_literal_kind(kind) || (mention.bytes.is_empty() && only_did()) => None,
+            _ => Some(self.usage(entry, mention)),
+        }
     }
 
     pub(super) fn usage(&self, entry: &Entry, mention: &Mention) -> Usage {
@@ -64,13 +75,15 @@ impl NamespaceIndex {
         }
         let written = entry.memory.content.get(mention.bytes.clone()).filter(|_| mention.kind == TECHNOLOGY);
         Usage {
-            alias: written.filter(|written| name_key(written) != key).map(str::to_owned),
+            written: written.filter(|it| !it.is_empty() && name_key(it) != key).map(str::to_owned),
             key,
             name: name.clone(),
             kind: mention.kind.clone(),
             confidence: mention.confidence,
             distinctive: mention.distinctive,
             is_declared: false,
+            aliases: mention.aliases.clone(),
+            has_note: mention.is_subject,
         }
     }
 
@@ -101,6 +114,7 @@ impl NamespaceIndex {
                 let is_name = written.contains(char::is_uppercase)
                     || !written.contains(' ')
                     || !text.contains(char::is_uppercase);
+                let is_name = is_name && keys.iter().all(|key| self.names.may_be_written(key, written));
                 let is_one_entity =
                     keys.iter().all(|key| self.names.resolve(key) == self.names.resolve(keys[0]));
                 if is_name && is_one_entity && !mentions().any(yields_to) && !terms(written).is_empty() {
@@ -117,26 +131,33 @@ impl NamespaceIndex {
     /// The sentences in which a memory speaks of a fact.
     pub fn sentences_stating(&self, slot: Slot, edge: EdgeId) -> Vec<Range<usize>> {
         let entry = self.entry(slot);
-        let usages = self.usages(entry);
-        let node = |mention: usize| self.node_in(slot, &usages.get(mention)?.as_ref()?.key);
-        let is_about =
-            |number: usize, relation: &Relation| {
-                let own = || {
-                    let subject = node(relation.subject)?;
-                    let object = match Literal::stated(&entry.analysis, relation, entry.memory.day()) {
-                        Some(literal) => self.literal_node(subject, &literal.named.key)?,
-                        None => node(relation.object)?,
-                    };
-                    self.graph.find_edge(subject, &relation.predicate, object)
+        let predicate = &self.graph.edge(edge).predicate;
+        let node = |mention: usize| self.node_in(slot, &self.usage_at(entry, mention)?.key);
+        let is_about = |number: usize, relation: &Relation| {
+            let own = || {
+                let subject = (relation.predicate == *predicate).then(|| node(relation.subject))??;
+                let object = match entry.literal(relation) {
+                    Some(literal) => self.literal_node(subject, &literal.named.key)?,
+                    None => node(relation.object)?,
                 };
-                let revised = |&said: &Time| self.revisions.effect(slot, number, said)?.about.as_ref();
-                entry.memory.said_at.iter().any(|said| {
-                    revised(said).map_or_else(own, |fact| self.edge_of_triple(fact)) == Some(edge)
-                })
+                self.graph.find_edge(subject, &relation.predicate, object)
             };
+            let revised = |said: Time| self.revisions.effect(slot, number, said)?.about.as_ref();
+            entry
+                .times_stating(relation)
+                .any(|said| revised(said).map_or_else(own, |fact| self.edge_of_triple(fact)) == Some(edge))
+        };
         let stating =
             entry.analysis.relations.iter().enumerate().filter(|(number, it)| is_about(*number, it));
         stating.filter_map(|(_, relation)| entry.analysis.sentences.get(relation.sentence).cloned()).collect()
+    }
+
+    /// When a memory last spoke of a fact.
+    pub fn last_stated(&self, slot: Slot, edge: EdgeId) -> Time {
+        let own = self.graph.edge(edge).statements.iter().filter(|it| it.origin == Origin::Memory(slot));
+        let entry = self.entry(slot);
+        let latest = entry.memory.has_sentence_times().then(|| own.map(|it| it.said).max());
+        latest.flatten().unwrap_or(entry.last_said())
     }
 
     /// What a relation of a memory states, on one of the times that the memory was said.
@@ -147,16 +168,19 @@ impl NamespaceIndex {
             let period = analysis.period(&memory.content, mention?, day)?;
             Some(timezone.midnight(period.start)..timezone.midnight(period.end))
         };
+        let ticked = memory.sentence_time(&sentence(analysis, relation.sentence));
+        let open_since = ticked.and_then(|it| it.open_since).filter(|_| relation.predicate == COMMITTED_TO);
         Statement {
+            voice: Voice::of(memory, analysis, relation),
             timezone,
             learned: memory.stored_at,
             confidence: relation.confidence,
-            since: span(relation.since),
+            since: open_since.map(|time| time..time + TICK).or_else(|| span(relation.since)),
             until: span(relation.until),
             also: relation.also,
             replaces: relation.replaces,
             is_common: analysis.mentions.get(relation.object).is_some_and(|object| object.common),
-            due: due(&memory.content, analysis, relation, day),
+            due: due(&memory.content, analysis, relation, open_since.map_or(day, |time| timezone.day(time))),
             withdrawn: self.superseder(slot).map(|newer| self.entry(newer).last_said()),
             ..Statement::new(Origin::Memory(slot), said, relation.status)
         }
@@ -177,7 +201,7 @@ pub(crate) fn due(
 
 pub(super) fn named(entity: &Named) -> Usage {
     let Named { key, name, kind } = entity.clone();
-    Usage { key, name, kind, confidence: 1.0, distinctive: false, is_declared: false, alias: None }
+    Usage { key, name, kind, confidence: 1.0, ..Usage::default() }
 }
 
 pub(super) fn distinct(nodes: impl Iterator<Item = Node>) -> Vec<Node> {

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use memlace_text::markdown::Outline;
 use memlace_text::{Analysis, Relation};
 
 use super::graph::Links;
-use super::{EdgeId, Node, PassageId};
+use super::reading::{day_of, sentence};
+use super::{EdgeId, Literal, Node, PassageId, ProjectId};
 use crate::Memory;
 use crate::ledger::{Key, Sequence};
 use crate::time::Time;
@@ -22,12 +24,21 @@ pub struct Entry {
     pub speaker: Option<Node>,
     /// Basic mode read it, with no model.
     pub is_read_by_patterns: bool,
-    /// The first and the last of the memory's `said_at`, copied here to save the ranker a pointer
-    /// dereference.
+    /// It is a captured turn that says nothing, such as "ok".
+    pub is_idle: bool,
+    /// The project in which it was said.
+    pub project: Option<ProjectId>,
+    /// If it has a project, the sentences that are for every other one too.
+    pub personal: Vec<Range<usize>>,
+    /// The first and the last of the memory's times, copied here to save the ranker a pointer dereference.
     pub(super) said: [Time; 2],
     pub(crate) key: Key,
     pub(crate) revision: Sequence,
     pub(crate) analysis: Analysis,
+    /// The mention of what its note is about, if only the note's title names that.
+    pub(super) subject: Option<usize>,
+    /// Its text without comments, if it has any.
+    pub(super) uncommented: Option<String>,
     pub(super) links: Links,
     pub(super) accesses: AtomicU32,
 }
@@ -68,22 +79,55 @@ impl Entry {
         &self.analysis
     }
 
-    /// Whether one of its sayings states a relation. What a turn borrowed is true only where it was read.
-    pub(super) fn states(&self, relation: &Relation, said: Time) -> bool {
-        !relation.borrowed || said == self.memory.created_at
+    /// Whom or what its note is about, if only the note's title says so.
+    pub fn subject(&self) -> Option<&String> {
+        Some(&self.analysis.mentions[self.subject?].name)
+    }
+
+    /// Its text as prompts and pages may show it, with spaces in place of its comments.
+    pub fn quotable(&self) -> &str {
+        self.uncommented.as_ref().unwrap_or(&self.memory.content)
+    }
+
+    /// Every time that it stated a relation. What a turn borrowed is true only where it was read.
+    pub(super) fn times_stating(&self, relation: &Relation) -> impl Iterator<Item = Time> {
+        let times = self.memory.times_of(&sentence(&self.analysis, relation.sentence)).iter().copied();
+        times.filter(|said| !relation.borrowed || *said == self.memory.created_at)
+    }
+
+    /// The value or the clause that is a relation's object.
+    pub(super) fn literal(&self, relation: &Relation) -> Option<Literal> {
+        Literal::stated(&self.analysis, relation, day_of(&self.memory, &self.analysis, relation.sentence))
+    }
+
+    /// Where one of its passages lies in its text.
+    pub fn bytes_of(&self, passage: PassageId) -> Range<usize> {
+        let chunk = self.analysis.chunks.get((passage - self.passages.start) as usize);
+        chunk.map(|chunk| chunk.bytes.clone()).unwrap_or_default()
     }
 
     /// The text of one of its passages.
     pub fn text_of(&self, passage: PassageId) -> &str {
-        let chunk = self.analysis.chunks.get((passage - self.passages.start) as usize);
-        chunk.and_then(|chunk| self.memory.content.get(chunk.bytes.clone())).unwrap_or_default()
+        self.memory.content.get(self.bytes_of(passage)).unwrap_or_default()
     }
 
-    /// The text of one of its passages, after the headings that it stands under.
+    /// The text of one of its passages, after its note's subject and the headings that it stands under.
     pub fn text_with_headings(&self, passage: PassageId) -> String {
         let chunk = self.analysis.chunks.get((passage - self.passages.start) as usize);
-        chunk.map(|chunk| chunk.with_headings(&self.memory.content)).unwrap_or_default()
+        let text = chunk.map(|chunk| chunk.with_headings(&self.memory.content)).unwrap_or_default();
+        self.subject().map(|subject| format!("{subject}\n{text}")).unwrap_or(text)
     }
+}
+
+/// A text with spaces in place of its comments, if it has any. Every other byte, and every line, stays where it is.
+pub(super) fn without_comments(text: &str) -> Option<String> {
+    let comments = (text.contains("<!--") || text.contains("%%")).then(|| Outline::of(text).comments)?;
+    let mut left = text.to_owned();
+    for comment in comments {
+        let blank = text[comment.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+        left.replace_range(comment, &blank.collect::<String>());
+    }
+    Some(left)
 }
 
 /// One chunk of a memory.

@@ -3,6 +3,8 @@
 //! It is not behind `cfg(test)` because other crates' tests use it, and a feature would compile this crate
 //! twice.
 
+use std::ops::Range;
+
 use memlace_text::vocabulary::{Predicate, THING, VALUE};
 use memlace_text::{Analysis, Chunk, Meaning, Mention, Relation, Status};
 use serde_json::json;
@@ -10,6 +12,7 @@ use serde_json::json;
 use super::{Codes, Literal, NamespaceIndex, Update, form_key};
 use crate::correction::{Claim, Correction, Named};
 use crate::ledger::Row;
+use crate::memory::{Dating, Earlier};
 use crate::time::{Time, Timezone};
 use crate::{Config, Memory};
 
@@ -89,6 +92,44 @@ impl Fixture {
             ..Relation::default()
         });
         fixture
+    }
+
+    /// Makes the memory that was added last a section of the note on a subject, such as `Ola:person`.
+    pub fn about(self, subject: &str) -> Self {
+        let Named { name, kind, .. } = named(subject, &[]);
+        let mention = Mention { name, kind, confidence: 1.0, is_subject: true, ..Mention::default() };
+        self.with_analysis(|analysis| analysis.mentions.push(mention))
+    }
+
+    /// Joins the memory that was added last to the one before it, as a line that was appended at its own time.
+    pub fn appended(mut self) -> Self {
+        let line = self.rows.pop().expect("a memory has been added");
+        let Row { memory, analysis, .. } = self.last();
+        let (start, first) = (memory.content.len() + 1, analysis.mentions.len());
+        let (shifted, sentence) =
+            (|it: Range<usize>| start + it.start..start + it.end, analysis.sentences.len());
+        let mut earlier = Earlier::of(memory);
+        memory.content = format!("{}\n{}", memory.content, line.memory.content);
+        (memory.created_at, memory.said_at) = (line.memory.created_at, line.memory.said_at);
+        let mut dating = Dating::of(&memory.content);
+        dating.recognise(&mut earlier, memory.created_at);
+        memory.set_sentence_times(dating.times(memory.created_at));
+        let Analysis { sentences, mentions, relations, .. } = line.analysis;
+        analysis.chunks[0].bytes.end = memory.content.len();
+        analysis.sentences.extend(sentences.into_iter().map(shifted));
+        analysis.mentions.extend(mentions.into_iter().map(|it| Mention {
+            bytes: shifted(it.bytes),
+            sentence,
+            ..it
+        }));
+        let moved = |it: Relation| Relation {
+            subject: first + it.subject,
+            object: first + it.object,
+            sentence,
+            ..it
+        };
+        analysis.relations.extend(relations.into_iter().map(moved));
+        self
     }
 
     /// Says which extractor read the fact that was added last, and how sure it was.

@@ -10,7 +10,7 @@ use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableDiGraph};
 use petgraph::visit::{EdgeRef, IntoEdgeReferences, IntoNodeReferences};
 
 use super::timeline::Statement;
-use super::{FactKey, PassageId, Period, Slot};
+use super::{FactKey, PassageId, Period, ProjectId, Slot};
 use crate::digest::digest;
 use crate::time::Time;
 
@@ -18,6 +18,9 @@ use crate::time::Time;
 pub type Node = NodeIndex;
 /// An edge's position in its index's graph.
 pub type EdgeId = EdgeIndex;
+
+/// One period of one fact.
+pub type Dated<'a> = (EdgeId, &'a Period);
 
 /// An entity's id: a hash of its namespace and the key of its first name, so every rebuild gives
 /// the same one.
@@ -61,6 +64,10 @@ pub struct Entity {
     /// they are the spellings themselves.
     pub(crate) forms: BTreeMap<String, usize>,
     pub(super) value: Option<Box<Value>>,
+    /// How many facts have it for their subject.
+    subject_uses: i32,
+    /// How many have it for their object, as a common noun phrase.
+    common_uses: i32,
 }
 
 impl Entity {
@@ -85,11 +92,14 @@ impl Entity {
 pub struct Edge {
     /// A predicate of the vocabulary, a sentence's own verb, or `mentioned_with`.
     pub predicate: String,
-    /// When it held or was denied, in order. Empty for `mentioned_with`, and for what was never true.
+    /// When it held or was denied, in order, in any project. Empty for `mentioned_with`, and for what was never true.
     pub periods: Vec<Period>,
     /// For `mentioned_with`, the memories that name both ends in one sentence.
     pub mentions: Vec<Slot>,
+    /// Its object is a common noun phrase, such as "bank", and not a name.
+    pub has_common_object: bool,
     pub(super) statements: Vec<Statement>,
+    pub(super) by_project: Option<Box<ByProject>>,
     /// The memories whose statements of it have all been retracted as never true.
     pub(super) void: BTreeSet<Slot>,
 }
@@ -110,14 +120,28 @@ impl Edge {
         self.void.contains(&slot)
     }
 
-    /// Whether its object is a common noun phrase, such as "bank", and not a name.
-    pub fn has_common_object(&self) -> bool {
-        self.statements.iter().any(|statement| statement.is_common)
+    /// Its periods within one project, or without one across all.
+    pub fn periods_in(&self, project: Option<ProjectId>) -> &[Period] {
+        self.by_project.as_ref().zip(project).map_or(&self.periods, |(all, project)| all.periods(project))
     }
 
     /// The period in which it is true at `time`.
     pub fn holding_at(&self, time: Time) -> Option<&Period> {
         self.periods.iter().find(|period| period.holds_at(time))
+    }
+}
+
+/// The periods of a fact that projects have spoken of, or of whose rivals they have.
+#[derive(Debug, PartialEq)]
+pub(super) struct ByProject {
+    pub own: BTreeMap<ProjectId, Vec<Period>>,
+    /// In any other project.
+    pub elsewhere: Vec<Period>,
+}
+
+impl ByProject {
+    pub fn periods(&self, project: ProjectId) -> &[Period] {
+        self.own.get(&project).unwrap_or(&self.elsewhere)
     }
 }
 
@@ -197,8 +221,16 @@ impl Graph {
     /// Whether a node is a common noun that facts only point at, such as "nurse". Those who share it are not
     /// connected by it.
     pub fn is_generic(&self, node: Node) -> bool {
-        self.facts_of(node).any(|(edge, _)| self.inner[edge].has_common_object())
-            && self.facts_of(node).all(|(edge, _)| self.ends(edge).1 == node)
+        let Entity { common_uses, subject_uses, .. } = self.inner[node];
+        common_uses > 0 && subject_uses == 0
+    }
+
+    /// Notes whether a fact's statements, as they are now, have a common noun phrase for its object.
+    pub(super) fn note_common_object(&mut self, edge: EdgeId) {
+        let is_common = self.inner[edge].statements.iter().any(|statement| statement.is_common);
+        let was_common = std::mem::replace(&mut self.inner[edge].has_common_object, is_common);
+        let object = self.ends(edge).1;
+        self.inner[object].common_uses += i32::from(is_common) - i32::from(was_common);
     }
 
     /// The end of an edge that is not `near`.
@@ -207,7 +239,8 @@ impl Graph {
         if subject == near { object } else { subject }
     }
 
-    pub(crate) fn node(&self, id: EntityId) -> Option<Node> {
+    /// The node of an entity.
+    pub fn node(&self, id: EntityId) -> Option<Node> {
         self.by_id.get(&id).copied()
     }
 
@@ -249,6 +282,8 @@ impl Graph {
                 key: key.to_owned(),
                 forms: BTreeMap::new(),
                 value: None,
+                subject_uses: 0,
+                common_uses: 0,
             })
         })
     }
@@ -262,6 +297,7 @@ impl Graph {
                 Edge { predicate: predicate.to_owned(), ..Edge::default() },
             );
             self.by_ends.entry((subject, object)).or_default().push(edge);
+            self.inner[subject].subject_uses += i32::from(predicate != MENTIONED_WITH);
             for node in [subject, object].into_iter().filter(|_| predicate != MENTIONED_WITH) {
                 self.facts_by_node.entry(node).or_default().insert(edge);
             }
@@ -283,6 +319,8 @@ impl Graph {
     pub(super) fn remove_edge(&mut self, edge: EdgeId) {
         let (subject, object) = self.ends(edge);
         let Some(removed) = self.inner.remove_edge(edge) else { return };
+        self.inner[subject].subject_uses -= i32::from(!removed.is_weak());
+        self.inner[object].common_uses -= i32::from(removed.has_common_object);
         let parallel = self.by_ends.entry((subject, object)).or_default();
         parallel.retain(|&other| other != edge);
         if parallel.is_empty() {

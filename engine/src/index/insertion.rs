@@ -2,10 +2,14 @@
 
 use memlace_text::terms;
 
+use super::entry::without_comments;
 use super::graph::Links;
 use super::linking::Pending;
-use super::{Codes, Due, Entry, NamespaceIndex, Origin, Passage, PassageId, REMOVED, Slot};
-use crate::ledger::{Key, Row};
+use super::reading::day_of;
+use super::substance::is_idle;
+use super::voices::personal_sentences;
+use super::{Codes, Due, Entry, NamespaceIndex, Origin, Passage, PassageId, ProjectId, REMOVED, Slot};
+use crate::ledger::{Key, Row, STALE};
 use crate::time::Timezone;
 
 impl NamespaceIndex {
@@ -19,12 +23,11 @@ impl NamespaceIndex {
                 .iter()
                 .enumerate()
                 .filter(|(_, mention)| chunk.bytes.contains(&mention.bytes.start));
-            let periods =
-                mentions.filter_map(|(index, _)| analysis.period(&memory.content, index, memory.day()));
+            let periods = mentions.filter_map(|(index, mention)| {
+                analysis.period(&memory.content, index, day_of(&memory, &analysis, mention.sentence))
+            });
             let midnight = |day| Timezone::UTC.midnight(day);
             let dates = periods.map(|period| midnight(period.start)..midnight(period.end)).collect();
-            self.keywords
-                .insert(self.passages.len() as PassageId, terms(&chunk.with_headings(&memory.content)));
             let text = memory.content.get(chunk.bytes.clone()).unwrap_or_default();
             let (length, asks, is_question) = (text.len() as u32, text.contains('?'), text.ends_with('?'));
             self.passages.push(Passage { entities: Vec::new(), dates, length, asks, is_question });
@@ -38,7 +41,7 @@ impl NamespaceIndex {
             pending.origins.extend(self.slot_of(replaced).map(Origin::Memory));
         }
         self.due.extend(memory.expires_at.map(|expiry| (expiry, Due::Expiry(key))));
-        self.by_time.extend(memory.said_at.iter().map(|&said| (said, slot)));
+        self.by_time.extend(memory.times().map(|said| (said, slot)));
         self.text_bytes += memory.content.len();
         self.by_key.insert(key, slot);
         self.by_id.insert(memory.id.clone(), slot);
@@ -46,18 +49,25 @@ impl NamespaceIndex {
         self.turns.insert(passages.clone(), memory.session.as_ref(), (memory.created_at, key));
         let accesses = pending.accesses.remove(&key).unwrap_or_default();
         let entry = Entry {
-            said: [memory.said_at.first(), memory.said_at.last()]
-                .map(|said| said.copied().unwrap_or(memory.created_at)),
+            said: [memory.times().min(), memory.times().max()].map(|said| said.unwrap_or(memory.created_at)),
+            is_idle: is_idle(&memory, &analysis),
+            project: memory.project.as_deref().map(ProjectId::of),
+            personal: personal_sentences(&memory, &analysis),
+            uncommented: without_comments(&memory.content),
+            subject: analysis.mentions.iter().position(|it| it.is_subject && it.bytes.is_empty()),
             memory,
             passages,
             speaker: None,
-            is_read_by_patterns: extractor.starts_with(memlace_models::PATTERNS),
+            is_read_by_patterns: extractor.trim_start_matches(STALE).starts_with(memlace_models::PATTERNS),
             key,
             revision,
             analysis,
             links: Links::default(),
             accesses,
         };
+        for passage in entry.passages.clone() {
+            self.keywords.insert(passage, terms(&entry.text_with_headings(passage)));
+        }
         self.index_titles(&entry, true);
         self.entries.push(Some(entry));
         self.count_names(Origin::Memory(slot), true);
@@ -87,7 +97,7 @@ impl NamespaceIndex {
         if let Some(expiry) = memory.expires_at {
             self.due.remove(&(expiry, Due::Expiry(key)));
         }
-        for said in memory.said_at {
+        for said in memory.times() {
             self.by_time.remove(&(said, slot));
         }
         self.text_bytes -= memory.content.len();

@@ -198,13 +198,11 @@ impl NamespaceIndex {
     /// States each relation of a memory once for every time that the memory was said.
     fn state_relations(&mut self, slot: Slot, nodes: &[Option<Node>], links: &mut Links) {
         let (origin, entry) = (Origin::Memory(slot), self.entry(slot));
-        let (relations, said_at) = (entry.analysis.relations.clone(), entry.memory.said_at.clone());
+        let relations = entry.analysis.relations.clone();
         let node = |mention: usize| *nodes.get(mention)?;
         for (number, relation) in relations.iter().enumerate() {
             let entry = self.entry(slot);
-            let literal = Literal::stated(&entry.analysis, relation, entry.memory.day());
-            let times: Vec<_> =
-                said_at.iter().copied().filter(|&said| entry.states(relation, said)).collect();
+            let (literal, times) = (entry.literal(relation), Vec::from_iter(entry.times_stating(relation)));
             for said in times {
                 let statement = self.statement(slot, relation, said);
                 let Effect { about, replaces } =
@@ -298,10 +296,11 @@ impl NamespaceIndex {
 
         let Some(entry) = self.entries[slot as usize].as_mut() else { return links };
         entry.speaker = speaker;
+        let subject = entry.subject.and_then(|mention| nodes[mention]);
         for (passage, chunk) in entry.passages.clone().zip(&entry.analysis.chunks) {
             let parts = chunk.headings.iter().chain([&chunk.bytes]);
-            let entities =
-                distinct(parts.flat_map(|part| within(&occurrences, part)).map(|occurrence| occurrence.node));
+            let named = parts.flat_map(|part| within(&occurrences, part)).map(|occurrence| occurrence.node);
+            let entities = distinct(subject.into_iter().chain(named));
             for &node in &entities {
                 self.graph.entity_mut(node).passages.insert(passage);
             }
@@ -352,6 +351,15 @@ mod tests {
         );
         let node = index.find_entity("Orrery Labs").expect("a known name");
         assert_eq!(index.graph().entity(node).memories, BTreeSet::from([0, 1]));
+    }
+
+    #[test]
+    fn a_notes_subject_is_what_each_of_its_passages_is_about() {
+        let told = Fixture::default().naming(year(2020), "Based in Oslo.", &["Oslo:place"]);
+        let index = told.about("Ada Voss:person").build();
+        let ada = index.find_entity("Ada").expect("a known name");
+        assert_eq!((index.passages()[0].entities[0], index.graph().entity(ada).memories.len()), (ada, 1));
+        assert_eq!(index.keywords().postings("voss").len(), 1);
     }
 
     #[test]

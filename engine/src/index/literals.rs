@@ -5,17 +5,14 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use chrono::NaiveDate;
-use memlace_text::vocabulary::{CLAUSE, COMMITTED_TO, DID, VALUE};
+use memlace_text::vocabulary::{CLAUSE, COMMITTED_TO, DID, VALUE, is_literal_kind};
 use memlace_text::{Analysis, Relation, Value, fold};
 
 use super::graph::Links;
+use super::reading::day_of;
 use super::{Entity, EntityId, NamespaceIndex, Node, Origin, Slot};
+use crate::Memory;
 use crate::correction::{Claim, Named};
-
-/// Whether mentions of this type are values or clauses.
-pub(crate) fn is_literal_kind(kind: &str) -> bool {
-    kind == VALUE || kind == CLAUSE
-}
 
 /// The object of an attribute, or a clause.
 #[derive(Debug, Clone, PartialEq)]
@@ -51,8 +48,11 @@ impl Literal {
     }
 
     /// The keys of a text's values and clauses.
-    pub fn keys(analysis: &Analysis, said_on: NaiveDate) -> impl Iterator<Item = String> {
-        let literals = analysis.relations.iter().filter_map(move |it| Self::stated(analysis, it, said_on));
+    pub fn keys(memory: &Memory, analysis: &Analysis) -> impl Iterator<Item = String> {
+        let literals = analysis
+            .relations
+            .iter()
+            .filter_map(|it| Self::stated(analysis, it, day_of(memory, analysis, it.sentence)));
         literals.map(|literal| literal.named.key)
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use memlace_text::vocabulary::{PLACE, USER};
+use memlace_text::vocabulary::{PLACE, USER, is_literal_kind};
 use memlace_text::{Analysis, canonical_technology, common_key, fold, name_key, name_words};
 
 use super::form_keys::{form_key, place_key, plain_key};
-use super::literals::{Literal, is_literal_kind};
+use super::literals::Literal;
 use super::phrases::Strength;
 use super::{EntityId, NamespaceIndex, Node};
 use crate::ledger::Row;
@@ -37,8 +37,9 @@ pub(crate) fn keys_in(memory: &Memory, analysis: &Analysis) -> Vec<String> {
     let names =
         names.map(|it| if it.common { common_key(&it.name) } else { form_key(&it.name, &it.kind, 0.0) });
     names
+        .chain(analysis.mentions.iter().flat_map(|mention| &mention.aliases).map(|alias| name_key(alias)))
         .chain(memory.speaker.as_deref().map(name_key))
-        .chain(Literal::keys(analysis, memory.day()))
+        .chain(Literal::keys(memory, analysis))
         .collect()
 }
 

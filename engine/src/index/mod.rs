@@ -10,7 +10,9 @@
 //!    and `linking` connects the affected memories to the graph.
 //!
 //! 3. `periods` recomputes when the affected facts were true, with `attributes`, `ordering` and `timeline`.
+//!    `voices` and `projects` decide whose statements count where.
 
+mod aliases;
 mod attributes;
 mod contribution;
 mod entry;
@@ -29,15 +31,20 @@ mod ordering;
 mod periods;
 mod phrases;
 mod positions;
+mod projects;
+mod reading;
 mod retractions;
 mod revisions;
 mod rules;
+mod substance;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod titles;
 mod turns;
 mod vectors;
+mod voices;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
@@ -48,9 +55,9 @@ use parking_lot::Mutex;
 pub(crate) use self::contribution::due;
 pub use self::entry::{Entry, Passage};
 pub(crate) use self::form_keys::{form_key, plain_key};
-pub use self::graph::{Edge, EdgeId, Entity, EntityId, Graph, Node};
+pub use self::graph::{Dated, Edge, EdgeId, Entity, EntityId, Graph, Node};
 pub use self::keywords::Keywords;
-pub(crate) use self::literals::{Literal, is_literal_kind};
+pub(crate) use self::literals::Literal;
 pub use self::lookup::NameInText;
 pub(crate) use self::lookup::keys_in;
 use self::names::Names;
@@ -61,6 +68,7 @@ pub use self::timeline::Period;
 pub use self::titles::TitleInText;
 pub use self::turns::Turns;
 pub(crate) use self::vectors::{Codes, Vectors};
+pub use self::voices::ProjectId;
 use crate::Config;
 use crate::correction::{Claim, Correction, Named};
 pub use crate::digest::digest;
@@ -358,7 +366,9 @@ impl NamespaceIndex {
     /// The memory that explicitly replaced this one, unless this one was said again later.
     pub fn superseder(&self, slot: Slot) -> Option<Slot> {
         let replaced = &self.entry(slot).memory;
-        let candidates = self.superseders.get(&replaced.id)?.iter().copied().filter(|&other| other != slot);
+        let candidates = self.superseders.get(&replaced.id)?.iter().copied().filter(|&other| {
+            other != slot && (replaced.is_assistants() || !self.entry(other).memory.is_assistants())
+        });
         let repeated = replaced.said_at.get(1..).and_then(<[Time]>::last);
         let standing =
             candidates.filter(|&other| repeated.is_none_or(|again| *again <= self.entry(other).last_said()));

@@ -1,23 +1,28 @@
 //! Entity resolution: which spellings are one thing, and what that thing is called.
 //!
 //! Spellings with one key are one *form*. A form leads to its own entity, unless a correction
-//! redirects it, or it is a first name that only one person bears. `namesakes` refines that within a session.
+//! redirects it, a note gives it as an alias, or it is a first name that only one person bears. `namesakes` refines
+//! that within a session.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use memlace_text::vocabulary::{PERSON, THING, USER};
 use memlace_text::{fold, name_key, name_words};
 
+use super::aliases::Aliases;
 use super::form_keys::{CONFIDENT, DATE_SUFFIX, place_key, plain_key};
 use super::phrases::{Phrases, Strength, phrase};
 use super::rules::Rules;
+use super::tally::{count, most};
 use super::{EntityId, Origin};
 
 /// How many mentions one declaration by a user counts as.
 const DECLARATION_WEIGHT: i64 = 1 << 30;
+/// A thing with no more confidence than this is a name of unknown type, as a link's or a title's may be.
+const UNTYPED: f32 = 0.5;
 
 /// One use of a name.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Usage {
     pub key: String,
     pub name: String,
@@ -27,22 +32,27 @@ pub(super) struct Usage {
     /// A user gave its name and type, which outweighs any number of mentions.
     pub is_declared: bool,
     /// The words as written, where they are another name: "Postgres" for PostgreSQL.
-    pub alias: Option<String>,
+    pub written: Option<String>,
+    /// The other names that the text gives it.
+    pub aliases: Vec<String>,
+    /// It is the subject of a note, and so no one else's alias.
+    pub has_note: bool,
 }
 
 /// The spellings that share one key, with tallies of their uses.
 #[derive(Debug, Default)]
 struct Form {
     spellings: BTreeMap<String, i64>,
-    aliases: BTreeMap<String, i64>,
+    written: BTreeMap<String, i64>,
     /// Confidence in thousandths, so that the sum does not depend on the order of arrival.
     kinds: BTreeMap<String, i64>,
     sure_people: i64,
     distinctive: i64,
     declarations: i64,
+    notes: i64,
     origins: BTreeMap<Origin, i64>,
     /// This and the fields below are derived from the tallies by `resolve_touched`.
-    first_name: Option<String>,
+    parts: Option<[String; 2]>,
     phrases: BTreeMap<String, Strength>,
     entity: Option<String>,
 }
@@ -50,6 +60,13 @@ struct Form {
 impl Form {
     fn is_person(&self) -> bool {
         most(&self.kinds) == Some(PERSON)
+    }
+
+    /// The first and the last word of a person's full name.
+    fn name_parts(&self) -> Option<[String; 2]> {
+        let words = self.label().filter(|_| self.is_person()).map(name_words)?;
+        let [first, .., last] = words.as_slice() else { return None };
+        Some([first.clone(), last.clone()])
     }
 
     /// The spelling with the most words, then the most used, then the one with accents.
@@ -66,17 +83,6 @@ impl Form {
         };
         self.spellings.iter().max_by_key(merit).map(|(name, _)| name.as_str())
     }
-}
-
-pub(super) fn count<K: Ord>(tally: &mut BTreeMap<K, i64>, item: K, by: i64) {
-    let total = tally.remove(&item).unwrap_or(0) + by;
-    if total > 0 {
-        tally.insert(item, total);
-    }
-}
-
-fn most(tally: &BTreeMap<String, i64>) -> Option<&str> {
-    tally.iter().max_by_key(|(_, total)| **total).map(|(item, _)| item.as_str())
 }
 
 /// What must be relinked after a batch of changes to the forms.
@@ -102,6 +108,7 @@ pub(super) struct Names {
     pub rules: Rules,
     pub phrases: Phrases<String>,
     forms: HashMap<String, Form>,
+    aliases: Aliases,
     /// For a first name, the keys of the full names that start with it.
     bearers: HashMap<String, BTreeSet<String>>,
     /// The id that each key's own entity has or would have, so that a merged id keeps resolving.
@@ -118,6 +125,7 @@ impl Names {
             rules,
             phrases: Phrases::default(),
             forms,
+            aliases: Aliases::default(),
             bearers: HashMap::new(),
             ids: HashMap::new(),
             touched,
@@ -128,16 +136,23 @@ impl Names {
     /// Adds a use to the tallies, or takes it out. Nothing resolves differently until `resolve_touched` runs.
     pub fn count(&mut self, usage: Usage, origin: Origin, is_added: bool) {
         let by = if is_added { 1 } else { -1 };
+        for key in usage.aliases.iter().filter_map(|alias| self.aliases.count(&usage.key, alias, by)) {
+            count(&mut self.forms.entry(key.clone()).or_default().origins, origin, by);
+            self.touched.insert(key);
+        }
         let form = self.forms.entry(usage.key.clone()).or_default();
+        form.notes += by * i64::from(usage.has_note);
         form.sure_people += by * i64::from(usage.kind == PERSON && usage.confidence >= CONFIDENT);
         form.distinctive += by * i64::from(usage.distinctive);
         form.declarations += by * i64::from(usage.is_declared);
         let weight = if usage.is_declared { by * DECLARATION_WEIGHT } else { by };
         count(&mut form.spellings, usage.name, weight);
-        count(&mut form.kinds, usage.kind, weight * (1 + (usage.confidence * 1000.0) as i64));
+        let is_typed = usage.kind != THING || usage.confidence > UNTYPED;
+        let sureness = if is_typed { (usage.confidence * 1000.0) as i64 } else { 0 };
+        count(&mut form.kinds, usage.kind, weight * (1 + sureness));
         count(&mut form.origins, origin, by);
-        if let Some(alias) = usage.alias {
-            count(&mut form.aliases, alias, by);
+        if let Some(written) = usage.written {
+            count(&mut form.written, written, by);
         }
         self.touched.insert(usage.key);
     }
@@ -148,7 +163,7 @@ impl Names {
         let touched = std::mem::take(&mut self.touched);
         let mut affected = BTreeSet::new();
         for key in &touched {
-            let first_names = self.reindex(key, &mut consequences);
+            let first_names = self.reindex_first_name(key);
             for related in first_names.iter().flatten().chain([key]) {
                 affected.extend([related.clone(), plain_key(related).to_owned(), place_key(related)]);
             }
@@ -160,7 +175,12 @@ impl Names {
                 .filter(|_| !touched.is_empty())
                 .flat_map(|key| [key.clone(), place_key(key)]),
         );
+        let aliases: Vec<_> = affected.iter().flat_map(|key| self.aliases.of(key)).cloned().collect();
+        affected.extend(aliases.into_iter().flat_map(|key| [place_key(&key), key]));
         for key in affected {
+            if touched.contains(&key) || self.aliases.sole_owner(&key).is_some() {
+                self.reindex_phrases(&key, &mut consequences);
+            }
             let entity = self.resolve(&key);
             let is_ruled = self.rules.spellings.contains_key(&key) || self.rules.redirects.contains_key(&key);
             let Some(form) = self.forms.get_mut(&key) else { continue };
@@ -183,17 +203,32 @@ impl Names {
         consequences
     }
 
-    /// Brings a form's phrases and first name up to date. Returns its old and new first name.
-    fn reindex(&mut self, key: &String, consequences: &mut Consequences) -> [Option<String>; 2] {
+    /// Brings a form's first name up to date. Returns the old and the new one.
+    fn reindex_first_name(&mut self, key: &String) -> [Option<String>; 2] {
         let Some(form) = self.forms.get_mut(key) else { return [None, None] };
-        let given = self.rules.spellings.get(key);
-        let words = form.label().filter(|_| form.is_person()).map(name_words).filter(|words| words.len() > 1);
-        let parts = words.iter().flat_map(|words| [words.first(), words.last()]).flatten();
-        let mut phrases: BTreeMap<_, _> =
-            parts.filter(|part| part.len() > 1).map(|part| (part.clone(), Strength::Part)).collect();
+        let parts = form.name_parts();
+        let [before, after] = [std::mem::replace(&mut form.parts, parts.clone()), parts]
+            .map(|parts| parts.map(|[first, _]| first));
+        if let Some(bearers) = before.as_ref().and_then(|name| self.bearers.get_mut(name)) {
+            bearers.remove(key);
+        }
+        if let Some(name) = &after {
+            self.bearers.entry(name.clone()).or_default().insert(key.to_owned());
+        }
+        [before, after]
+    }
+
+    /// Brings up to date the phrases by which a form is found in a text.
+    fn reindex_phrases(&mut self, key: &String, consequences: &mut Consequences) {
+        let is_alias = self.owner(key).is_some();
+        let Some(form) = self.forms.get_mut(key) else { return };
+        let noted = self.aliases.spellings(key).filter(|_| is_alias);
+        let given: Vec<_> = self.rules.spellings.get(key).into_iter().flatten().chain(noted).collect();
+        let parts = form.parts.iter().flatten().filter(|part| part.len() > 1);
+        let mut phrases: BTreeMap<_, _> = parts.map(|part| (part.clone(), Strength::Part)).collect();
         let strength =
-            if form.distinctive > 0 || given.is_some() { Strength::Distinctive } else { Strength::Whole };
-        let spellings = form.spellings.keys().chain(form.aliases.keys()).chain(given.into_iter().flatten());
+            if form.distinctive > 0 || !given.is_empty() { Strength::Distinctive } else { Strength::Whole };
+        let spellings = form.spellings.keys().chain(form.written.keys()).chain(given);
         for spelling in spellings.filter(|_| !key.ends_with(DATE_SUFFIX) && key != USER) {
             let variants = [phrase(spelling), phrase(&name_words(spelling).join(" ")), name_key(spelling)];
             phrases.extend(
@@ -214,20 +249,18 @@ impl Names {
             consequences.phrases.extend(changed.filter(matters).map(|(phrase, _)| phrase.clone()));
             form.phrases = phrases;
         }
-        let first_name = words.and_then(|words| words.into_iter().next());
-        let before = std::mem::replace(&mut form.first_name, first_name.clone());
-        if let Some(bearers) = before.as_ref().and_then(|name| self.bearers.get_mut(name)) {
-            bearers.remove(key);
-        }
-        if let Some(name) = &first_name {
-            self.bearers.entry(name.clone()).or_default().insert(key.to_owned());
-        }
-        [before, first_name]
     }
 
     /// The key of the entity that a form leads to.
     pub fn resolve(&self, key: &str) -> String {
         let key = self.rules.follow(key);
+        let plain = plain_key(key);
+        let key = match self.owner(plain) {
+            // `[[Summer trip|Oslo]]` does not make the city a trip.
+            Some(owner) if key != plain && owner == plain_key(owner) => return key.to_owned(),
+            Some(owner) => self.rules.follow(owner),
+            None => key,
+        };
         let plain = plain_key(key);
         let is_a_person_too = || {
             self.forms.get(plain).is_some_and(|form| form.sure_people > 0)
@@ -239,6 +272,26 @@ impl Names {
         self.only_bearer(key).unwrap_or(key).to_owned()
     }
 
+    /// The key of the form that `key` is an alias of, if nothing says that it is someone else's name.
+    fn owner(&self, key: &str) -> Option<&str> {
+        let (owner, form) = (self.aliases.sole_owner(key)?, self.forms.get(key)?);
+        // "Bob Okafor" may be Robert Okafor, but "Ada Voss" is not.
+        let is_stranger = (form.parts.as_ref()).is_some_and(|[first, last]| {
+            !owner.starts_with(first.as_str()) && !owner.ends_with(last.as_str())
+        });
+        let is_shared = self.bearers.get(key).into_iter().flatten().any(|bearer| bearer != owner);
+        let has_aliases = self.aliases.of(key).chain(self.aliases.of(&place_key(key))).next().is_some();
+        let is_own_name = form.notes > 0 || form.declarations > 0 || has_aliases || self.is_ruled(key);
+        (!is_stranger && !is_shared && !is_own_name).then_some(owner)
+    }
+
+    /// Whether these words may be the name with this key. An alias such as "Mark" is also an ordinary word.
+    pub fn may_be_written(&self, key: &str, written: &str) -> bool {
+        self.owner(key).is_none()
+            || written.contains(char::is_uppercase)
+            || self.aliases.spellings(key).any(|spelling| spelling == written)
+    }
+
     /// If `key` is a bare first name that exactly one person has, the key of that person's full name.
     fn only_bearer(&self, key: &str) -> Option<&str> {
         let is_free =
@@ -246,14 +299,15 @@ impl Names {
         let is_first_name = self
             .forms
             .get(key)
-            .is_some_and(|form| form.is_person() && form.first_name.is_none() && form.declarations == 0);
+            .is_some_and(|form| form.is_person() && form.parts.is_none() && form.declarations == 0);
         let bearers = self.bearers_of(key);
         bearers.first().copied().filter(|_| is_free && is_first_name && bearers.len() == 1)
     }
 
     /// The keys of the people whose full names start with a first name.
     pub fn bearers_of(&self, first_name: &str) -> BTreeSet<&str> {
-        self.bearers.get(first_name).into_iter().flatten().map(|key| self.rules.follow(key)).collect()
+        let bearers = self.bearers.get(first_name).into_iter().flatten();
+        bearers.map(|key| self.rules.follow(self.owner(key).unwrap_or(key))).collect()
     }
 
     /// The memories and assertions that use the name with this key, as a place or as anything else.
@@ -313,7 +367,10 @@ impl Names {
             .iter()
             .filter(|(given, _)| self.resolve(given) == key)
             .flat_map(|(_, spellings)| spellings);
-        let seen = forms().flat_map(|(_, form)| form.spellings.keys().chain(form.aliases.keys()));
+        let noted = written.iter().flat_map(|form| self.aliases.of(form));
+        let noted = noted.filter(|alias| self.resolve(alias) == key);
+        let seen = (forms().flat_map(|(_, form)| form.spellings.keys().chain(form.written.keys())))
+            .chain(noted.flat_map(|alias| self.aliases.spellings(alias)));
         let mut aliases: Vec<_> =
             given.chain(seen).filter(|alias| alias.to_lowercase() != name.to_lowercase()).cloned().collect();
         aliases.sort_by_cached_key(|alias| (fold(alias), alias.clone()));
@@ -363,6 +420,15 @@ mod tests {
         let names = ["Ola:person", "Ola Berg:person", "Ola Lund:person"];
         assert_eq!(entities(&mentioning(&names[..2])), ["Ola Berg:person 2"]);
         assert_eq!(entities(&mentioning(&names)), ["Ola Berg:person 1", "Ola Lund:person 1", "Ola:person 1"]);
+    }
+
+    #[test]
+    fn links_of_unknown_type_do_not_outvote_one_typed_mention() {
+        let linked = (0..5).fold(mentioning(&["Ada Voss:person", "Ada:person"]), |told, _| {
+            let told = told.naming(year(2020), "Ada Voss", &["Ada Voss:thing"]);
+            told.with_analysis(|analysis| analysis.mentions[0].confidence = 0.5)
+        });
+        assert_eq!(entities(&linked), ["Ada Voss:person 7"]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use memlace_text::vocabulary::PERSON;
 use memlace_text::{name_key, name_words};
 
 use super::linking::Pending;
-use super::names::count;
+use super::tally::count;
 use super::{NamespaceIndex, Node, Origin, Slot};
 
 /// A session's number, and one word of a name.

@@ -4,14 +4,15 @@
 //! A value that is revised often has thousands of rivals. They are sorted once for all the facts that
 //! compete, and each fact then reads only the ones next to its own events.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use chrono::TimeDelta;
 use memlace_text::Status;
 
 use super::timeline::{Event, Kind, Statement};
-use super::{EdgeId, Origin};
+use super::voices::Voice;
+use super::{EdgeId, Origin, ProjectId};
 use crate::time::{TICK, Time};
 
 /// News of a change overrules what was said up to this long after the change, as merely out of date.
@@ -25,6 +26,8 @@ pub(super) struct Rival {
     pub edge: EdgeId,
     /// The earliest start that any of its statements gives.
     pub first_start: Time,
+    /// That of the statement which starts it this time.
+    pub voice: Voice,
 }
 
 /// Whether a rival that starts at this time ends the fact that is being worked out.
@@ -40,6 +43,8 @@ pub(super) struct Starts<'a> {
     timely: Vec<(Time, usize)>,
     /// Each later time at which an event can overrule an out-of-date statement, with the event's index.
     belated: Vec<(Time, usize)>,
+    /// The projects in which any of them was said.
+    pub projects: BTreeSet<ProjectId>,
 }
 
 impl<'a> Starts<'a> {
@@ -54,9 +59,10 @@ impl<'a> Starts<'a> {
                 || statements.iter().filter(|statement| !statement.is_void).filter_map(Statement::hold);
             let Some(first_start) = held().map(|event| event.time).min() else { continue };
             let ending = held().filter(|event| can_end(event.statement));
-            starts.extend(
-                ending.map(|event| (Event { kind: Kind::Rival, ..event }, Rival { edge, first_start })),
-            );
+            starts.extend(ending.map(|event| {
+                let rival = Rival { edge, first_start, voice: event.statement.voice };
+                (Event { kind: Kind::Rival, ..event }, rival)
+            }));
         }
         starts.sort_by_key(|(event, _)| (event.time, event.statement.said));
         let (events, rivals): (Vec<_>, Vec<_>) = starts.into_iter().unzip();
@@ -70,7 +76,8 @@ impl<'a> Starts<'a> {
         // A user's statement decides a tie, so it sorts first, to be among the `MOST_AT_ONCE` that are read.
         timely.sort_by_key(|&(time, index)| (time, events[index].statement.origin.slot().is_some()));
         belated.sort();
-        Self { events, rivals, timely, belated }
+        let projects = rivals.iter().filter_map(|rival| rival.voice.project).collect();
+        Self { events, rivals, timely, belated, projects }
     }
 
     fn counts(&self, index: usize, ends: EndsFact) -> bool {

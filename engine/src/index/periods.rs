@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use chrono::NaiveDate;
 use memlace_text::vocabulary::Predicate;
 
+use super::graph::ByProject;
 use super::ordering::{Rival, Starts, in_order};
+use super::projects;
 use super::timeline::{self, Period, Statement};
-use super::{Due, EdgeId, NamespaceIndex, Node};
+use super::{Due, EdgeId, NamespaceIndex, Node, Origin, ProjectId};
 use crate::time::Time;
 
 const LOCATED_IN: &str = "located_in";
@@ -36,6 +38,7 @@ impl NamespaceIndex {
     pub(super) fn redo_periods(&mut self, mut touched: BTreeSet<EdgeId>) {
         // An edge that fell due may have been removed since.
         touched.retain(|&edge| self.graph.petgraph().edge_weight(edge).is_some());
+        touched.iter().for_each(|&edge| self.graph.note_common_object(edge));
         let (mut affected, mut contests) = (touched.clone(), BTreeSet::new());
         affected.extend(self.attributes_near(&touched));
         let facts = touched.iter().filter(|&&edge| !self.graph.edge(edge).is_weak());
@@ -73,7 +76,7 @@ impl NamespaceIndex {
             let contests = |edge: EdgeId| {
                 let fact = self.graph.edge(edge);
                 let is_unnamed =
-                    MAY_BE_UNNAMED.contains(&fact.predicate.as_str()).then(|| fact.has_common_object());
+                    MAY_BE_UNNAMED.contains(&fact.predicate.as_str()).then_some(fact.has_common_object);
                 let attribute = group_of.get(&edge).map(|&number| vec![Contest::Attribute(number)]);
                 attribute
                     .unwrap_or_else(|| self.contests(edge))
@@ -88,15 +91,17 @@ impl NamespaceIndex {
                 (edge, self.periods_of(edge, retractions.get(&edge).map_or(&[], Vec::as_slice), &starts))
             });
             let changed: Vec<_> = redone
-                .filter(|(edge, periods)| {
-                    touched.contains(edge) || *periods != self.graph.edge(*edge).periods
+                .filter(|(edge, (periods, by_project))| {
+                    let fact = self.graph.edge(*edge);
+                    touched.contains(edge) || (periods, by_project) != (&fact.periods, &fact.by_project)
                 })
                 .collect();
-            for (edge, periods) in changed {
+            for (edge, (periods, by_project)) in changed {
                 self.unsynced.get_mut().facts.insert(self.graph.fact_key(edge));
                 let upcoming = periods.iter().flat_map(Period::boundaries).filter(|time| *time > self.clock);
                 self.due.extend(upcoming.map(|time| (time, Due::Boundary(edge))));
-                self.graph.edge_mut(edge).periods = periods;
+                let fact = self.graph.edge_mut(edge);
+                (fact.periods, fact.by_project) = (periods, by_project);
             }
         }
     }
@@ -145,7 +150,7 @@ impl NamespaceIndex {
             _ => self.contestants(contest),
         };
         let facts = (edges.into_iter().map(|edge| (edge, self.graph.edge(edge))))
-            .filter(|(_, fact)| is_unnamed.is_none_or(|is_unnamed| is_unnamed == fact.has_common_object()));
+            .filter(|(_, fact)| is_unnamed.is_none_or(|is_unnamed| is_unnamed == fact.has_common_object));
         Starts::new(facts.map(|(edge, fact)| (edge, &fact.statements[..])), |statement| match contest {
             Contest::Holders(..) | Contest::Values(_, "member_of") => statement.replaces,
             Contest::Values(_, predicate) if JOBS.contains(&predicate) => !statement.also,
@@ -158,10 +163,25 @@ impl NamespaceIndex {
         edge: EdgeId,
         retractions: &'a [Statement],
         starts: &[&Starts<'a>],
+    ) -> (Vec<Period>, Option<Box<ByProject>>) {
+        let own = self.graph.edge(edge).statements.iter().chain(retractions).filter(|it| !it.is_void);
+        projects::periods(own.collect(), starts, &|own, counts| self.timeline(edge, own, starts, counts))
+    }
+
+    /// The periods that a fact has by these statements, and by the rivals of the projects that `counts` accepts.
+    fn timeline<'a>(
+        &'a self,
+        edge: EdgeId,
+        own: Vec<&'a Statement>,
+        starts: &[&Starts<'a>],
+        counts: &dyn Fn(ProjectId) -> bool,
     ) -> Vec<Period> {
         let fact = self.graph.edge(edge);
-        let own: Vec<_> =
-            fact.statements.iter().chain(retractions).filter(|statement| !statement.is_void).collect();
+        // Once a user has spoken of a fact, an assistant has no say in when it held.
+        let is_users =
+            own.iter().any(|it| !it.voice.is_assistants && !it.is_rival && it.origin != Origin::Retraction);
+        let (echoes, own): (Vec<_>, Vec<_>) =
+            own.into_iter().partition(|it| is_users && it.voice.is_assistants);
         let holds = own
             .iter()
             .filter(|_| JOBS.contains(&fact.predicate.as_str()))
@@ -172,10 +192,18 @@ impl NamespaceIndex {
             // A second job, once declared with "also", survives the first being mentioned again.
             let last = jobs[..jobs.partition_point(|(time, _)| *time <= start)].last();
             let is_second_job = last.is_some_and(|&(declared, also)| also && declared >= rival.first_start);
-            rival.edge != edge && !is_second_job && !self.is_nested(edge, rival.edge)
+            let is_heard = rival.voice.project.is_none_or(counts) && !(is_users && rival.voice.is_assistants);
+            rival.edge != edge && is_heard && !is_second_job && !self.is_nested(edge, rival.edge)
         };
         let is_timeless = Predicate::named(&fact.predicate).is_some_and(|predicate| predicate.timeless);
         let mut periods = timeline::periods(&in_order(&own, starts, &ends), is_timeless);
+        // What repeats a fact goes out of date with it.
+        for echo in echoes.into_iter().filter(|it| it.only_holds()) {
+            let mut held = periods.iter_mut().filter(|period| !period.is_denial);
+            let first = held.next();
+            let latest = held.rfind(|period| period.from <= Some(echo.said));
+            latest.or(first).into_iter().for_each(|period| period.supports.push(echo.origin));
+        }
         // No one has been born, and nothing founded, before the date of it.
         let object =
             Some(self.graph.entity(self.graph.ends(edge).1)).filter(|it| is_timeless && it.is_date());

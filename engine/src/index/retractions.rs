@@ -94,6 +94,8 @@ impl NamespaceIndex {
         match known.memories.contains(&memory.id) {
             true => is_first || known.said_at.contains(&statement.said),
             // The memory was linked to this fact only afterwards, for example by a merge.
+            // Or the sentence has been moved to this memory from a known one.
+            false if memory.has_sentence_times() && known.said_at.contains(&statement.said) => true,
             false => was_stored && (is_first || statement.said <= retraction.stored_at),
         }
     }

@@ -8,6 +8,7 @@ use chrono::NaiveDate;
 use memlace_text::Status;
 
 use super::Origin;
+use super::voices::Voice;
 use crate::correction::Claim;
 use crate::time::{TICK, Time, Timezone};
 
@@ -15,6 +16,7 @@ use crate::time::{TICK, Time, Timezone};
 #[derive(Debug, Clone)]
 pub(super) struct Statement {
     pub origin: Origin,
+    pub voice: Voice,
     pub said: Time,
     pub timezone: Timezone,
     pub learned: Time,
@@ -47,6 +49,7 @@ impl Statement {
     pub fn new(origin: Origin, said: Time, status: Status) -> Self {
         Self {
             origin,
+            voice: Voice::default(),
             said,
             timezone: Timezone::UTC,
             learned: said,
@@ -87,6 +90,11 @@ impl Statement {
             }
             (None, _) => None,
         }
+    }
+
+    /// Whether it says that the fact holds, and nothing of an end.
+    pub fn only_holds(&self) -> bool {
+        self.status == Status::Holds && !self.is_rival && self.until.is_none()
     }
 
     pub fn events(&self) -> Vec<Event<'_>> {
@@ -215,6 +223,11 @@ impl Period {
     /// Whether a user asserted it.
     pub fn is_asserted(&self) -> bool {
         self.supports.iter().any(|origin| matches!(origin, Origin::Assertion(_)))
+    }
+
+    /// What states it. "Left Acme" states a fact by its end alone.
+    pub fn stating(&self) -> &[Origin] {
+        if self.supports.is_empty() { &self.endings } else { &self.supports }
     }
 
     /// What states it or its end.

@@ -11,7 +11,8 @@ use super::turns::{Position, Saying, as_turn, sayings};
 use super::{Derived, Key, Reader};
 use crate::{Memory, Result};
 
-/// Goes before the extractor's name in a row that waits to be read again with the turns that it now follows.
+/// Goes before the extractor's name in a row that waits for the models: its write was deferred, or the turns
+/// before it have changed.
 pub(crate) const STALE: &str = "stale ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

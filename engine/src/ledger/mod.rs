@@ -11,6 +11,7 @@ mod team;
 mod token_history;
 mod turns;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use memlace_text::{Analysis, Turn};
@@ -32,6 +33,8 @@ use crate::{Memory, Result};
 pub(crate) type Sequence = i64;
 /// Names a memory within the ledger: the number of the change that made it.
 pub(crate) type Key = i64;
+/// For each namespace, the rows that a transaction has marked as [`STALE`].
+pub(crate) type UnreadKeys = BTreeMap<String, Vec<Key>>;
 /// Stands for the settings in the change list. No namespace is empty.
 pub(crate) const SETTINGS: &str = "";
 /// Starts the names of the values that are about these files, and that replicas therefore do not share.
@@ -132,6 +135,8 @@ pub(crate) trait Reader {
     fn expired(&self, now: Time) -> Result<Vec<(String, Key)>>;
     /// The namespace and key of each section that went to the trash by `time`.
     fn removed(&self, time: Time) -> Result<Vec<(String, Key)>>;
+    /// The namespace and key of each captured turn that was last said before `time`, unless its priority is high.
+    fn old_turns(&self, time: Time) -> Result<Vec<(String, Key)>>;
     fn row(&self, key: Key) -> Result<Option<Row>>;
     /// A namespace's rows after `after`, in the order of their keys.
     fn rows(&self, namespace: &str, after: Key, limit: usize) -> Result<Vec<Row>>;
@@ -145,8 +150,11 @@ pub(crate) trait Reader {
     fn turns_after(&self, row: &Row) -> Result<Vec<Row>>;
     /// The extractors other than `present` that read a namespace's rows, each with how many it read.
     fn other_extractors(&self, namespace: &str, present: &str) -> Result<Vec<(String, usize)>>;
-    /// The keys of a namespace's rows whose extractor's name starts with `prefix`.
-    fn keys_by_extractor(&self, namespace: &str, prefix: &str) -> Result<Vec<Key>>;
+    /// The first keys of a namespace's rows whose extractor's name starts with `prefix`, by that name and then
+    /// in order.
+    fn keys_by_extractor(&self, namespace: &str, prefix: &str, limit: usize) -> Result<Vec<Key>>;
+    /// Each namespace that has such rows, with the key of the oldest.
+    fn first_by_extractor(&self, prefix: &str) -> Result<Vec<(String, Key)>>;
     fn vectors(&self, key: Key) -> Result<Option<Vectors>>;
     /// A memory's earlier versions, each with the time it was replaced.
     fn versions(&self, key: Key) -> Result<Vec<(Memory, Time)>>;
@@ -204,6 +212,9 @@ pub(crate) trait Writer: Reader {
     fn clear_staged(&mut self) -> Result<()>;
     /// Adds to a memory's access count. No view holds it, so nothing enters the change list.
     fn add_accesses(&mut self, key: Key, count: u32) -> Result<()>;
-    /// Takes back what was borrowed from the turns that changed, and returns once the transaction is on disk.
+    /// Takes back what was borrowed from the turns that have changed so far. Returns the rows that this
+    /// transaction leaves for the models to read.
+    fn repair_turns(&mut self) -> Result<UnreadKeys>;
+    /// Repairs the turns, and returns once the transaction is on disk.
     fn commit(self: Box<Self>) -> Result<()>;
 }

@@ -16,19 +16,19 @@ use super::turns::{Position, Saying, Side, as_turn, sayings};
 use super::{Change, Vectors};
 use crate::correction::Correction;
 use crate::ids::fingerprint;
-use crate::ledger::{Derived, Key, Reader, Row, Sequence, Writer};
+use crate::ledger::{Derived, Key, Reader, Row, Sequence, UnreadKeys, Writer};
 use crate::time::Time;
 use crate::{Memory, Result};
 
 const ROWS: &str = "SELECT key, revision, memory, analysis, extractor FROM memories";
 
 /// An open transaction. Dropping it rolls it back.
-pub(super) struct Transaction<C: Deref<Target = Connection>>(C, ChangedTurns);
+pub(super) struct Transaction<C: Deref<Target = Connection>>(C, ChangedTurns, UnreadKeys);
 
 impl<C: Deref<Target = Connection>> Transaction<C> {
     /// For a single statement, which needs no `BEGIN`.
     pub fn on(connection: C) -> Self {
-        Self(connection, ChangedTurns::default())
+        Self(connection, ChangedTurns::default(), UnreadKeys::new())
     }
 
     pub fn begin(connection: C, statement: &str) -> Result<Self> {
@@ -95,6 +95,12 @@ impl<C: Deref<Target = Connection>> Transaction<C> {
         let revision = self.change(&row.memory.namespace, |_| Some(row.key))?;
         let sql = "UPDATE memories SET revision = ?, analysis = ? WHERE key = ?";
         self.run(sql, params![revision, text(analysis)?, row.key])
+    }
+
+    fn note_if_unread(&mut self, key: Key, memory: &Memory, extractor: &str) {
+        if extractor.starts_with(STALE) {
+            self.2.entry(memory.namespace.clone()).or_default().push(key);
+        }
     }
 
     fn run(&self, sql: &str, values: impl Params) -> Result<()> {
@@ -181,6 +187,13 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         self.reached("removed_at", time)
     }
 
+    fn old_turns(&self, time: Time) -> Result<Vec<(String, Key)>> {
+        // Without its `Z`, a time sorts as text.
+        let sql = "SELECT namespace, key FROM memories WHERE memory ->> 'role' > '' AND memory ->> 'priority' != 'high'
+            AND rtrim(memory ->> '$.said_at[#-1]', 'Z') < rtrim(?, 'Z')";
+        self.all(sql, [crate::time::format(time)], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     fn row(&self, key: Key) -> Result<Option<Row>> {
         Ok(self.rows_where("key = ?", [key])?.pop())
     }
@@ -229,9 +242,16 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
         self.all(sql, [namespace, present], |row| Ok((row.get(0)?, row.get::<_, i64>(1)? as usize)))
     }
 
-    fn keys_by_extractor(&self, namespace: &str, prefix: &str) -> Result<Vec<Key>> {
-        let sql = "SELECT key FROM memories WHERE namespace = ?1 AND extractor >= ?2 AND extractor < ?2 || char(1114111)";
-        self.all(sql, [namespace, prefix], |row| row.get(0))
+    fn keys_by_extractor(&self, namespace: &str, prefix: &str, limit: usize) -> Result<Vec<Key>> {
+        let sql = "SELECT key FROM memories WHERE namespace = ?1 AND extractor >= ?2 AND extractor < ?2 || char(1114111)
+            ORDER BY extractor, key LIMIT ?3";
+        self.all(sql, params![namespace, prefix, at_most(limit)], |row| row.get(0))
+    }
+
+    fn first_by_extractor(&self, prefix: &str) -> Result<Vec<(String, Key)>> {
+        let sql = "SELECT namespace, min(key) FROM memories INDEXED BY memories_by_extractor
+            WHERE extractor >= ?1 AND extractor < ?1 || char(1114111) GROUP BY namespace";
+        self.all(sql, [prefix], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     fn vectors(&self, key: Key) -> Result<Option<Vectors>> {
@@ -308,6 +328,7 @@ impl<C: Committing> Writer for Transaction<C> {
                 blob(&derived.vectors)
             ],
         )?;
+        self.note_if_unread(key, memory, &derived.extractor);
         if derived.earlier.is_some() {
             self.1.note(key, None, Some(memory), Some(derived));
         }
@@ -321,6 +342,7 @@ impl<C: Committing> Writer for Transaction<C> {
         let sql = "UPDATE memories SET revision = ?, fingerprint = ?, memory = ? WHERE key = ?";
         self.run(sql, params![revision, fingerprint(memory), text(memory)?, key])?;
         let Some(derived) = derived else { return Ok(()) };
+        self.note_if_unread(key, memory, &derived.extractor);
         self.run("DELETE FROM staged WHERE key = ?", [key])?;
         let sql = "UPDATE memories SET extractor = ?, analysis = ?, vectors = ? WHERE key = ?";
         self.run(sql, params![derived.extractor, text(&derived.analysis)?, blob(&derived.vectors), key])
@@ -387,7 +409,7 @@ impl<C: Committing> Writer for Transaction<C> {
         )
     }
 
-    fn commit(mut self: Box<Self>) -> Result<()> {
+    fn repair_turns(&mut self) -> Result<UnreadKeys> {
         let changed = std::mem::take(&mut self.1);
         let repairs = changed.repairs(&*self, |saying| self.nearest(saying, Side::After))?;
         for (key, repair) in repairs {
@@ -396,12 +418,16 @@ impl<C: Committing> Writer for Transaction<C> {
                 self.set_analysis(&row, &analysis)?;
             }
             if repair == Repair::ReadAgain && !row.extractor.starts_with(STALE) {
-                self.run(
-                    "UPDATE memories SET extractor = ? || extractor WHERE key = ?",
-                    params![STALE, key],
-                )?;
+                let marked = format!("{STALE}{}", row.extractor);
+                self.run("UPDATE memories SET extractor = ? WHERE key = ?", params![marked, key])?;
+                self.note_if_unread(key, &row.memory, &marked);
             }
         }
+        Ok(std::mem::take(&mut self.2))
+    }
+
+    fn commit(mut self: Box<Self>) -> Result<()> {
+        self.repair_turns()?;
         self.0.commit()
     }
 }

@@ -42,6 +42,12 @@ pub struct Stats {
     /// Memories that an older extractor read, or one with other settings. `reextract` reads them again.
     #[serde(default)]
     pub outdated: usize,
+    /// Memories that the models have yet to read in the background. Keywords find them already.
+    #[serde(default)]
+    pub backlog: usize,
+    /// Why the models could not read one of those. They try again by themselves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backlog_error: Option<String>,
 }
 
 /// What a check of the whole store found.
@@ -70,7 +76,8 @@ pub struct Health {
 pub(crate) fn stats(core: &Core, mode: Mode, namespace: &str) -> Result<Stats> {
     let expired =
         core.ledger.read()?.expired(time::now())?.iter().filter(|(holder, _)| holder == namespace).count();
-    let (embedder, outdated) = (core.embeddings.active().info(), core.count_outdated(mode, namespace)?);
+    let embedder = core.embeddings.active().info();
+    let (backlog, outdated) = core.count_unread_and_outdated(mode, namespace)?;
     core.indexes.with_index(namespace, |index| {
         let graph = index.graph();
         Ok(Stats {
@@ -88,6 +95,8 @@ pub(crate) fn stats(core: &Core, mode: Mode, namespace: &str) -> Result<Stats> {
             vector_backend: "lancedb".to_owned(),
             ner: core.settings.get().ner.clone(),
             outdated,
+            backlog,
+            backlog_error: core.unread.failure(namespace).filter(|_| backlog > 0),
         })
     })
 }

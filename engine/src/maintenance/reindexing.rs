@@ -94,7 +94,7 @@ fn memory_count(core: &Core) -> Result<usize> {
 /// Stages the next batch of rows, and returns them.
 fn stage(core: &Core, embedder: &ActiveEmbedder, after: Key) -> Result<Vec<Row>> {
     let rows = core.ledger.read()?.unstaged(after, BATCH)?;
-    let with_models = Mode { intelligence: Some(Intelligence::Full), precision: None };
+    let with_models = Mode { intelligence: Some(Intelligence::Full), ..Mode::default() };
     let vectors = core.embeddings.embed_chunks(
         with_models,
         embedder,

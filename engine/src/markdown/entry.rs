@@ -5,11 +5,13 @@ use memlace_text::markdown::viewer::shows_heading_after;
 use memlace_text::markdown::{FrontMatter, Section, Splitter};
 
 use super::page_file::is_marker;
+use super::sections::split;
 
 /// A heading that is tried after a text, to see whether it would begin a section.
 const PROBE: &str = "## probe";
-/// What ends each kind of HTML that a blank line does not end.
-const HTML_ENDS: [&str; 8] = ["-->", "?>", "]]>", ">", "</pre>", "</script>", "</style>", "</textarea>"];
+/// What ends each kind of comment and HTML that a blank line does not end.
+const HTML_ENDS: [&str; 9] =
+    ["%%", "-->", "?>", "]]>", ">", "</pre>", "</script>", "</style>", "</textarea>"];
 /// Ends front matter, or gives a last heading a body, without which it would join the next section.
 const RULE: &str = "---";
 
@@ -73,11 +75,7 @@ fn closing(text: &str) -> String {
 
 /// A splitter that has read `text` as a sync would.
 fn splitter_after(text: &str) -> Splitter {
-    let (mut splitter, skipped) = (Splitter::by_section(), FrontMatter::of(text).unwrap_or_default().lines);
-    for (number, line) in text.lines().skip(skipped).enumerate() {
-        splitter.push(number, line);
-    }
-    splitter
+    split(text, FrontMatter::of(text).unwrap_or_default().lines).1
 }
 
 /// The section that a sync would find for a heading after `text`, if it begins at that heading.
@@ -95,7 +93,8 @@ mod tests {
     use crate::markdown::sections;
     use crate::testing::seeded;
 
-    const LINES: [&str; 22] = [
+    const LINES: [&str; 23] = [
+        "%%",
         "",
         "Plain words.",
         "name: value",

@@ -100,8 +100,7 @@ impl SyncRun<'_> {
         writer.update(row.key, theirs, derived.as_ref())?;
         Edits::record(&mut *writer, &row.memory, theirs)?;
         pushed.save(&mut *writer, self.namespace)?;
-        self.core.commit(writer, &[self.namespace])?;
-        self.core.read_stale_turns(self.mode, &embedder, self.namespace);
+        self.core.commit_and_read(writer, &[self.namespace], self.mode, &embedder)?;
         self.pages.mark_stale(self.namespace).map(|()| true)
     }
 }

@@ -49,8 +49,7 @@ pub(crate) fn edit(
             writer.keep_version(row.key, &row.memory, time::now())?;
             writer.update(row.key, &edited, derived.as_ref())?;
             Edits::record(&mut *writer, &row.memory, &edited)?;
-            core.commit(writer, &[namespace])?;
-            core.read_stale_turns(mode, &embedder, namespace);
+            core.commit_and_read(writer, &[namespace], mode, &embedder)?;
             return pages.mark_stale(namespace).map(|()| edited);
         }
     }

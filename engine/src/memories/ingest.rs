@@ -6,11 +6,12 @@ use memlace_text::{Analysis, Turn};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::capture::holds_secret;
 use crate::core::{Core, Mode, earlier_turns};
 use crate::erasure::{Reason, delete};
 use crate::ids::{MEMORY_ID, fingerprint, random_id};
 use crate::import::Conflict;
-use crate::ledger::{Derived, Key, Reader, Row, Writer};
+use crate::ledger::{Derived, Key, Reader, Row, STALE, Writer};
 use crate::memory::unknown_memory;
 use crate::records::bound_ids::note_chosen_id;
 use crate::time::{self, Time};
@@ -27,6 +28,12 @@ pub struct Added {
     pub id: String,
     /// The same text was stored already, and now counts as said again.
     pub duplicate: bool,
+    /// The models will read it in the background, so nothing is listed as found in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deferred: bool,
+    /// It seems to hold a secret, and was stored as it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
     /// What was found in it.
     #[serde(flatten)]
     pub extraction: Extraction,
@@ -98,7 +105,7 @@ impl Ingester<'_> {
     }
 
     fn add_drafts(&self, drafts: &[Draft], has_users_ids: bool) -> Result<Vec<Added>> {
-        self.ingest_then(drafts, Conflict::Skip, |writer, outcomes| {
+        let mut added: Vec<_> = self.ingest_then(drafts, Conflict::Skip, |writer, outcomes| {
             if has_users_ids {
                 drafts.iter().try_for_each(|draft| note_chosen_id(writer, &draft.memory))?;
             }
@@ -110,7 +117,16 @@ impl Ingester<'_> {
                 ))),
             });
             added.collect()
-        })
+        })?;
+        for (added, _) in
+            added.iter_mut().zip(drafts).filter(|(_, draft)| holds_secret(&draft.memory.content))
+        {
+            added.warning = Some(format!(
+                "{} seems to hold a secret, and was stored as it is. To erase that, redact it, or forget the memory with purge.",
+                added.id
+            ));
+        }
+        Ok(added)
     }
 
     /// Stores all the drafts in one transaction.
@@ -155,10 +171,7 @@ impl Ingester<'_> {
             if unanalysed.is_empty() {
                 repeats.save(&mut *writer)?;
                 let judged = finish(&mut *writer, outcomes)?;
-                self.core.commit(writer, &namespaces)?;
-                namespaces
-                    .iter()
-                    .for_each(|namespace| self.core.read_stale_turns(self.mode, &embedder, namespace));
+                self.core.commit_and_read(writer, &namespaces, self.mode, &embedder)?;
                 return Ok(judged);
             }
         }
@@ -187,7 +200,7 @@ impl Ingester<'_> {
             (Action::Overwrite(row), Some(derived)) => {
                 writer.keep_version(row.key, &row.memory, time::now())?;
                 writer.update(row.key, &memory, Some(derived))?;
-                Some(stored(&memory, &derived.analysis, false))
+                Some(stored(&memory, &derived.analysis, &derived.extractor, false))
             }
             (Action::Insert(holder), Some(derived)) => {
                 if let Some(row) = holder {
@@ -205,7 +218,7 @@ impl Ingester<'_> {
                     };
                     writer.keep_version(key, &version, *replaced_at)?;
                 }
-                Some(stored(&memory, &derived.analysis, false))
+                Some(stored(&memory, &derived.analysis, &derived.extractor, false))
             }
             (_, None) => None,
         })
@@ -303,14 +316,14 @@ impl Repeats {
         self.keys.extend(repeat_key(again, question).map(|repeated| (repeated, row.key)));
         let (row, memory) = self.rows.entry(row.key).or_insert_with(|| (row.clone(), row.memory));
         memory.repeat(again);
-        stored(memory, &row.analysis, true)
+        stored(memory, &row.analysis, &row.extractor, true)
     }
 
     /// Records a repeat of one of these memories. Returns `None` if it is a repeat of none.
     fn add_if_known(&mut self, again: &Memory, question: Option<&str>) -> Option<Outcome> {
         let (row, memory) = self.rows.get_mut(self.keys.get(&repeat_key(again, question)?)?)?;
         memory.repeat(again);
-        Some(stored(memory, &row.analysis, true))
+        Some(stored(memory, &row.analysis, &row.extractor, true))
     }
 
     fn save(&mut self, writer: &mut dyn Writer) -> Result<()> {
@@ -320,12 +333,14 @@ impl Repeats {
     }
 }
 
-fn stored(memory: &Memory, analysis: &Analysis, duplicate: bool) -> Outcome {
-    Outcome::Stored(Added {
-        id: memory.id.clone(),
-        duplicate,
-        extraction: Extraction::of(&memory.content, analysis, memory.day()),
-    })
+fn stored(memory: &Memory, analysis: &Analysis, extractor: &str, duplicate: bool) -> Outcome {
+    let deferred = extractor.starts_with(STALE);
+    let extraction = if deferred {
+        Extraction::default()
+    } else {
+        Extraction::of(&memory.content, analysis, memory.day())
+    };
+    Outcome::Stored(Added { id: memory.id.clone(), duplicate, deferred, warning: None, extraction })
 }
 
 fn new_id(reader: &dyn Reader, memory: &Memory) -> Result<String> {

@@ -2,11 +2,14 @@
 
 pub(crate) mod corrections;
 pub(crate) mod editing;
+mod inbox;
 mod ingest;
 pub(crate) mod preloading;
 pub(crate) mod reading;
 
 pub use self::editing::Reextracted;
+pub use self::inbox::HeldTurns;
+pub(crate) use self::inbox::Inbox;
 pub use self::ingest::Added;
 pub(crate) use self::ingest::{Draft, Ingester, Outcome};
 pub use self::reading::NamespaceSummary;

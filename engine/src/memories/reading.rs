@@ -57,6 +57,17 @@ pub(crate) fn with_matching<T>(
     })
 }
 
+/// How many captured turns each project has, by name.
+pub(crate) fn turns_by_project(core: &Core, namespace: &str) -> Result<Vec<(Option<String>, usize)>> {
+    core.indexes.with_index(namespace, |index| {
+        let mut counts = BTreeMap::new();
+        for (_, entry) in index.entries().filter(|(_, entry)| entry.memory.role.is_some()) {
+            *counts.entry(&entry.memory.project).or_default() += 1;
+        }
+        Ok(counts.into_iter().map(|(project, count)| (project.clone(), count)).collect())
+    })
+}
+
 /// Every version of a memory, the present one last.
 pub(crate) fn history(core: &Core, namespace: &str, id: &str) -> Result<Vec<Version>> {
     let reader = core.ledger.read()?;

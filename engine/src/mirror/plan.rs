@@ -4,11 +4,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
+use memlace_text::markdown::heading;
 use memlace_text::terms;
 
 use super::moves::former_root;
 use super::originals::Original;
 use crate::ledger::{Reader, Record};
+use crate::memory::Dating;
+use crate::note::without_headings;
 use crate::records::sections::{
     DigestedSecret, Edits, ForgottenSection, Masks, Redactions, Secret, has_body_text, is_named_as_copy,
     withheld_lines,
@@ -46,7 +49,11 @@ pub(super) struct FileSection {
     /// Without the text that must stay out.
     pub memory: Memory,
     /// The day that its file or heading gives it. Without one it dates from when the file was saved.
-    day: Option<Time>,
+    pub day: Option<Time>,
+    /// When its file was saved.
+    pub saved: Time,
+    /// If its text has changed, the times of the sentences that its file had before.
+    pub dating: Option<Dating>,
     pub held: Option<StoredSection>,
     /// Where redacted text was left out of it.
     pub masks: Option<Masks>,
@@ -57,10 +64,12 @@ pub(super) struct FileSection {
 }
 
 impl FileSection {
-    pub fn new(memory: Memory, day: Option<Time>) -> Self {
+    pub fn new(memory: Memory, day: Option<Time>, saved: Time) -> Self {
         Self {
             memory,
             day,
+            saved,
+            dating: None,
             held: None,
             masks: None,
             whole: None,
@@ -102,19 +111,20 @@ impl FileSection {
     /// `earlier` is the version that it returns to, if the file had been cut short.
     pub fn outcome(&self, earlier: impl FnOnce(&Memory) -> Result<Option<Memory>>) -> Result<Memory> {
         let Some(mirror @ StoredSection { memory: held, edits }) = &self.held else {
-            return Ok(self.memory.clone());
+            return Ok(self.dated(self.memory.clone()));
         };
         let mut new = Memory { id: held.id.clone(), ..self.memory.clone() };
         edits.iter().for_each(|edits| edits.apply(&mut new));
         let is_same_text = held.content == new.content;
         let has_grown = !is_same_text && self.memory.content.starts_with(mirror.file_text());
         let before = if has_grown { earlier(&new)? } else { is_same_text.then(|| held.clone()) };
+        let is_redated = self.day.is_some_and(|day| !(day - EARLIEST_ZONE..=day).contains(&held.created_at));
         let timed = match self.day {
-            Some(day) if (day - EARLIEST_ZONE..=day).contains(&held.created_at) => held,
-            Some(_) => &self.memory,
+            _ if is_redated => &self.memory,
+            Some(_) => held,
             None => before.as_ref().unwrap_or(&self.memory),
         };
-        Ok(Memory {
+        let memory = Memory {
             created_at: timed.created_at,
             timezone: timed.timezone,
             said_at: timed.said_at.clone(),
@@ -124,7 +134,25 @@ impl FileSection {
             written_by: held.written_by.clone(),
             supersedes: held.supersedes.clone(),
             ..new
+        };
+        Ok(match before {
+            _ if is_redated => memory,
+            Some(Memory { sentence_times, .. }) => Memory { sentence_times, ..memory },
+            None => self.dated(memory),
         })
+    }
+
+    /// Gives a changed text's sentences their times. An undated section is as new as the newest of them.
+    fn dated(&self, mut memory: Memory) -> Memory {
+        let Some(dating) = self.dating.as_ref().filter(|_| memory.content == self.memory.content) else {
+            return memory;
+        };
+        let times = dating.times(memory.created_at);
+        if let Some(newest) = times.iter().map(|time| time.said_at).max().filter(|_| self.day.is_none()) {
+            (memory.created_at, memory.said_at) = (newest, vec![newest]);
+        }
+        memory.set_sentence_times(times);
+        memory
     }
 }
 
@@ -260,8 +288,12 @@ impl Plan {
     fn leave_out_forgotten(&mut self, files: &ScannedFiles) {
         let mut open: Vec<_> = self.wanted.iter_mut().filter(|wanted| wanted.held.is_none()).collect();
         let sections: Vec<_> = open.iter().map(|wanted| &wanted.memory).collect();
+        let mut headings = HashSet::new();
         for (index, lines) in withheld_lines(&mut self.forgotten, &sections, &files.missing) {
             let wanted = &mut open[index];
+            let withheld = wanted.memory.content.lines().enumerate().filter(|(at, _)| lines.contains(at));
+            let titles = withheld.filter_map(|(_, line)| Some(line[heading(line)?.title].to_owned()));
+            headings.extend(titles.map(|title| (wanted.path().to_owned(), title)));
             // The format 1 digest is about to be deleted, so a new rule must recognise the secret's line by
             // its visible part.
             self.forgotten.extend(
@@ -271,6 +303,13 @@ impl Plan {
                     .map(|masks| ForgottenSection::new(wanted.path(), &masks.texts, |_| false)),
             );
             wanted.blank(|line| lines.contains(&line));
+        }
+        for wanted in self.wanted.iter_mut().filter(|_| !headings.is_empty()) {
+            let file = wanted.path().to_owned();
+            for memory in wanted.whole.iter_mut().chain([&mut wanted.memory]) {
+                *memory =
+                    without_headings(memory, |title| headings.contains(&(file.clone(), title.to_owned())));
+            }
         }
         let sections = self.wanted.len();
         self.wanted.retain(|wanted| !wanted.has_forgotten_lines || has_body_text(&wanted.memory));

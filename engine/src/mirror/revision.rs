@@ -4,6 +4,7 @@ use super::plan::FileSection;
 use super::report::Synced;
 use crate::ids::{SECTION_ID, hashed_id_prefix, random_id};
 use crate::ledger::{Derived, Reader, Record, Row, Writer};
+use crate::note::note_of;
 use crate::records::pages::mark_for_withdrawal;
 use crate::records::sections::Masks;
 use crate::records::upgrade::replace_hashed_id;
@@ -25,11 +26,12 @@ impl Revision<'_> {
         self.section.held.as_ref().map(|held| &held.memory)
     }
 
-    /// Relative dates and "I" are read from a memory's day and speaker.
+    /// Relative dates, "I" and a missing subject are read from a memory's day, speaker and note.
     pub fn needs_models(&self) -> bool {
         let new = &self.memory;
         self.held().is_none_or(|old| {
-            (&old.content, &old.speaker, old.day()) != (&new.content, &new.speaker, new.day())
+            (&old.content, &old.speaker, old.day(), note_of(old))
+                != (&new.content, &new.speaker, new.day(), note_of(new))
         })
     }
 }

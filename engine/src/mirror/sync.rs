@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::dating::recognise_sentences;
 use super::plan::{EARLIEST_ZONE, Exclusions, FileSection, Plan, ScannedFiles, StoredSection};
 use super::report::{Synced, Syncing};
 use super::revision::{Revision, next_revisions, revise};
@@ -177,7 +178,9 @@ impl Mirror {
         };
         let is_idle = files.changed.is_empty() && files.missing.is_empty();
         let held = if is_idle { Vec::new() } else { self.held(namespace, &files)? };
-        Ok(Plan::new(wanted, held, exclusions, &files))
+        let mut plan = Plan::new(wanted, held, exclusions, &files);
+        recognise_sentences(&mut plan.wanted, &plan.unclaimed);
+        Ok(plan)
     }
 
     /// For each redacted memory's id, the texts of the other sections of its file.
@@ -230,7 +233,7 @@ impl Mirror {
         section.written_by = Some("sync".to_owned());
         let memory = section.into_memory(namespace, &self.core.settings.get().limits);
         let memory = memory.map_err(|error| error.at(format_args!("line {}", line.unwrap_or(1))))?;
-        Ok(FileSection::new(memory, day))
+        Ok(FileSection::new(memory, day, file.modified))
     }
 }
 

@@ -139,7 +139,8 @@ fn erase_fingerprints(writer: &mut dyn Writer, namespace: &str, rows: &[Row]) ->
     // What people write on a generated page is not summarised.
     let memories = rows.iter().map(|row| &row.memory);
     let summarised = memories.filter(|memory| mirrored_path(memory).is_none_or(|path| !paths.contains(path)));
-    let days: HashSet<_> = summarised.map(|memory| memory.day()).collect();
+    let days: HashSet<_> =
+        summarised.flat_map(|memory| memory.times().map(|time| memory.timezone.day(time))).collect();
     for page in pages.iter().filter(|page| days.iter().any(|day| page.summarises(*day))) {
         Generated { fingerprint: String::new(), ..page.clone() }.put(writer, namespace)?;
     }

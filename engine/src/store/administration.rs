@@ -10,13 +10,35 @@ use crate::backup::{StagedBackup, restore, staging};
 use crate::core::Embedding;
 use crate::maintenance::{CacheStats, Health, Reindexed, Stats, cache, health, reindexing};
 use crate::records::tokens::{Scope, Token};
-use crate::replica::membership;
+use crate::replica::{membership, url_in};
 use crate::{Config, Result, Setting, check_namespace, folder};
 
 impl Store {
     /// Whether this caller uses no model.
     pub fn is_basic(&self) -> bool {
         self.parts.core.settings.is_basic(self.mode)
+    }
+
+    /// Whether the models are reading memories in the background.
+    pub fn is_reading(&self) -> bool {
+        self.parts.core.unread.is_busy()
+    }
+
+    /// A model that this reading lacks, and that this process does not download by itself.
+    pub fn missing_model(&self) -> Option<String> {
+        self.parts.core.unread.missing_model()
+    }
+
+    /// Says where a model has been downloaded to.
+    pub fn locate_model(&self, model: &str, folder: &Path) {
+        self.models().locator().locate(model, folder);
+        self.parts.core.unread.retry();
+    }
+
+    /// Gives the API key that the embedder needs.
+    pub fn supply_key(&self, variable: &str, key: &str) {
+        self.models().supply_key(variable, key);
+        self.parts.core.unread.retry();
     }
 
     /// The settings.
@@ -84,7 +106,7 @@ impl Store {
     /// Says which embedder the caller expects. An empty store adopts it, and any other store must have it
     /// already.
     pub fn use_embedder(&self, embedding: &Embedding) -> Result<()> {
-        reindexing::use_embedder(&self.parts.core, embedding)
+        reindexing::use_embedder(&self.parts.core, embedding).map(|()| self.parts.core.unread.retry())
     }
 
     /// Embeds every memory again, by default with the present embedder. Returns how many there are.
@@ -157,6 +179,11 @@ impl Store {
     /// Whether the store in `folder` is a replica of the ledger at this very URL.
     pub fn is_attached(folder: &Path, url: &str) -> bool {
         membership::is_attached(folder, url)
+    }
+
+    /// Whether the store in `folder` is a replica of any ledger.
+    pub fn is_shared(folder: &Path) -> bool {
+        url_in(folder).is_ok_and(|url| url.is_some())
     }
 
     /// Makes a closed store a replica of the ledger at `url`. It must be new, empty, or one already.

@@ -10,16 +10,16 @@ use crate::testing::seeded;
 use crate::time::{self, Time};
 use crate::{Edit, EntityChange, Forget, NewMemory, Setting};
 
-const NAMESPACE: &str = "default";
+pub(super) const NAMESPACE: &str = "default";
 
 /// A turn said so many tenths of a second into a minute, so that times differ in their length as text.
-fn turn(session: &str, tenths: i64, text: &str) -> NewMemory {
+pub(super) fn turn(session: &str, tenths: i64, text: &str) -> NewMemory {
     let created_at = Some(Time::UNIX_EPOCH + TimeDelta::milliseconds(100 * tenths));
     NewMemory { created_at, session: Some(session.to_owned()), ..text.into() }
 }
 
 /// Adds each text as the next turn of one session, and returns their ids.
-fn say<const N: usize>(store: &Store, texts: [&str; N]) -> Result<Vec<String>> {
+pub(super) fn say<const N: usize>(store: &Store, texts: [&str; N]) -> Result<Vec<String>> {
     (0..).zip(texts).map(|(tenths, text)| Ok(store.add(NAMESPACE, turn("s", tenths, text))?.id)).collect()
 }
 
@@ -34,11 +34,11 @@ fn borrowed(row: &Row) -> Vec<&str> {
 }
 
 /// Each turn in order, after those that it has borrowed from.
-fn readings(store: &Store) -> Result<Vec<String>> {
+pub(super) fn readings(store: &Store) -> Result<Vec<String>> {
     Ok(rows(store)?.iter().map(|row| [borrowed(row), vec![&row.memory.content]].concat().join(" ")).collect())
 }
 
-fn rewording(text: &str) -> Edit {
+pub(super) fn rewording(text: &str) -> Edit {
     Edit { content: Some(text.to_owned()), ..Edit::default() }
 }
 
@@ -62,7 +62,7 @@ proptest! {
             let earlier: Vec<_> = session.map(|other| other.memory.content.as_str()).collect();
             prop_assert_eq!(borrowed(row), &earlier[earlier.len().saturating_sub(3)..]);
         }
-        prop_assert_eq!(store.stats(NAMESPACE)?.outdated, 0);
+        prop_assert_eq!(store.stats(NAMESPACE)?.backlog, 0);
     }
 }
 
@@ -77,7 +77,7 @@ fn forgetting_a_turn_takes_its_name_from_later_turns_and_from_corrections() -> R
     assert_eq!(readings(&store)?, ["b", "c", "d", "b c d e"]);
     let corrections = store.parts.core.ledger.read()?.corrections(NAMESPACE, 0)?;
     assert_eq!(corrections.iter().map(|it| it.names().any(|name| name == "b")).collect::<Vec<_>>(), [true]);
-    assert_eq!(store.stats(NAMESPACE)?.outdated, 0);
+    assert_eq!(store.stats(NAMESPACE)?.backlog, 0);
     Ok(())
 }
 
@@ -112,8 +112,8 @@ fn a_turn_that_is_forgotten_while_the_models_run_lends_nothing() -> Result<()> {
     let mut writer = core.write(&[NAMESPACE])?;
     writer.insert(&late, &derived[0])?;
     writer.commit()?;
-    assert_eq!((readings(&store)?, store.stats(NAMESPACE)?.outdated), (vec!["b".to_owned()], 1));
-    assert_eq!((store.reextract(NAMESPACE, 0)?.updated, store.stats(NAMESPACE)?.outdated), (1, 0));
+    assert_eq!((readings(&store)?, store.stats(NAMESPACE)?.backlog), (vec!["b".to_owned()], 1));
+    assert_eq!((store.reextract(NAMESPACE, 0)?.updated, store.stats(NAMESPACE)?.backlog), (1, 0));
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! The store's methods for memories and the graph.
 
-use memlace_models::Purpose;
+use memlace_models::{EmbedderChoice, FACT_ENCODER, PATTERNS, Purpose};
+
 use oxigraph::store::Transaction;
 use parking_lot::RwLockReadGuard;
 
@@ -32,6 +33,11 @@ impl Store {
         self.ingester().add_unmerged(namespace, memories)
     }
 
+    /// Stores the captured turns that wait in the inbox, without waiting for the models.
+    pub fn collect_inbox(&self) -> Result<()> {
+        self.parts.inbox.collect()
+    }
+
     /// What the models find in each text. Nothing is stored.
     pub fn extract(&self, utterances: &[Utterance]) -> Result<Vec<Extraction>> {
         self.parts.core.extractor.extract(self.mode, utterances)
@@ -56,6 +62,11 @@ impl Store {
         look: impl FnOnce(Vec<&Memory>) -> T,
     ) -> Result<T> {
         reading::with_matching(&self.parts.core, namespace, is_wanted, look)
+    }
+
+    /// How many captured turns each project has, by name.
+    pub fn turns_by_project(&self, namespace: &str) -> Result<Vec<(Option<String>, usize)>> {
+        reading::turns_by_project(&self.parts.core, namespace)
     }
 
     /// Every version of a memory, the present one last.
@@ -115,8 +126,13 @@ impl Store {
         corrections::retract_fact(&self.parts.core, namespace, fact)
     }
 
-    /// Deletes memories with their versions.
+    /// Deletes memories with their versions. Which of them mention an entity is known only once all are read.
     pub fn forget(&self, namespace: &str, which: &Forget) -> Result<Forgotten> {
+        // A turn that stayed in the inbox would come back afterwards. Its faults are not this caller's.
+        let _ = self.collect_inbox();
+        if which.entity.is_some() {
+            self.parts.core.read_backlog(self.mode, namespace)?;
+        }
         self.eraser().forget(namespace, which)
     }
 
@@ -137,9 +153,9 @@ impl Store {
         self.eraser().redact(self.mode, namespace, id, text)
     }
 
-    /// Deletes a namespace's memories that have expired, and returns how many.
+    /// Deletes a namespace's memories that have expired or outlived `retention_days`, and returns how many.
     pub fn prune(&self, namespace: &str) -> Result<usize> {
-        self.eraser().prune(namespace)
+        Ok(self.eraser().prune(namespace)? + self.eraser().prune_old_turns(Some(namespace))?)
     }
 
     /// Deletes the memories that have expired in every namespace, and returns how many.
@@ -204,6 +220,15 @@ impl Store {
     /// A query's vector. The latest are kept, for the namespace that asked.
     pub fn embed_query(&self, embedder: &ActiveEmbedder, namespace: &str, query: &str) -> Result<Vec<f32>> {
         self.parts.core.embeddings.embed_query(self.mode, embedder, namespace, query)
+    }
+
+    /// A unit vector for each phrase, by the extractor's own encoder. There are none if the store runs no extractor.
+    pub fn embed_phrases(&self, phrases: Vec<String>) -> Result<Vec<Vec<f32>>> {
+        if self.is_basic() || self.config().ner == PATTERNS {
+            return Ok(Vec::new());
+        }
+        let encoder = EmbedderChoice::parse(None, Some(FACT_ENCODER), None, |_| None)?;
+        Ok(self.models().embed(&encoder, Purpose::Query, phrases)?)
     }
 
     /// Compares the unit vector `query` with the passages of `index`.

@@ -8,7 +8,7 @@
 //! | `tokens` | `Tokens` | The tokens of callers over HTTP |
 //! | `pages` | `Pages` | Generated pages |
 //! | `erasure` | `Eraser` | Deleting, redacting and erasing |
-//! | `memories` | `Ingester` | Adding memories; functions read, edit and correct them |
+//! | `memories` | `Ingester`, `Inbox` | Adding memories and captured turns; functions read, edit and correct them |
 //! | `importer` | `Importer` | Storing imported rows |
 //! | `mirror` | `Mirror` | Following a folder of Markdown |
 //! | `mem0_sync` | `Mem0Sync` | Keeping a copy in a Mem0 account |
@@ -19,7 +19,8 @@
 //!
 //! A thread that holds one of these locks may take only those that come later in the list.
 //!
-//! 1. `Importer::importing`, `Follower::followed` or `Tokens::reconciling`. No thread holds two of them.
+//! 1. `Importer::importing`, `Inbox::collecting`, `Follower::followed` or `Tokens::reconciling`. No thread holds
+//!    two of them.
 //! 2. `CurrentViews::rebuilding`.
 //! 3. `Embeddings::active`. A thread must not take it twice, even to read, as a writer may be queued between.
 //! 4. `Pages::writing`, which is reentrant.
@@ -29,7 +30,8 @@
 //! 7. One namespace's index, which `with_index` holds while its closure runs.
 //! 8. `AccessCounts::unsaved`, `Settings::config`, `KeyFile::keys` or `Mem0Sync::pulls`.
 //! 9. The locks under which no other is taken: the ledger's pool of readers, `CurrentViews::views`, the index
-//!    cache, the query cache, an embedder's confirmations, an index's delta, the epoch and the backlog.
+//!    cache, the query cache, an embedder's confirmations, an index's delta, the epoch, the backlog and
+//!    `Unread`.
 //!
 //! Two things are waited for like locks. A rebuild waits until no thread holds the old views, and an erasure
 //! waits until no thread holds an old snapshot of the ledger. Both do so under lock 2, so a thread must drop
@@ -38,6 +40,8 @@
 mod administration;
 #[cfg(test)]
 mod conversation_tests;
+#[cfg(test)]
+mod deferring_tests;
 mod features;
 mod memories;
 #[cfg(test)]
@@ -52,14 +56,14 @@ use std::thread::JoinHandle;
 
 use memlace_models::Models;
 
-use crate::core::{Core, Mode, run_upkeep};
+use crate::core::{Core, Mode, run_reading, run_upkeep};
 use crate::erasure::Eraser;
 use crate::folder::{LEDGER, LOG, VIEWS, lock_folder, prepare_folder};
 use crate::importer::Importer;
 use crate::ledger::{EPOCH, damaged};
 use crate::maintenance::refuse_lost_changes;
 use crate::mem0_sync::Mem0Sync;
-use crate::memories::Ingester;
+use crate::memories::{Inbox, Ingester};
 use crate::mirror::Mirror;
 use crate::pages::Pages;
 use crate::replica::{Follower, open_ledger};
@@ -79,6 +83,7 @@ struct Parts {
     tokens: Arc<Tokens>,
     pages: Arc<Pages>,
     importer: Arc<Importer>,
+    inbox: Inbox,
     mirror: Mirror,
     mem0_sync: Mem0Sync,
     follower: Follower,
@@ -113,6 +118,7 @@ impl Store {
         let pages = Arc::new(Pages::new(core.clone()));
         let importer = Arc::new(Importer::new(core.clone()));
         let parts = Parts {
+            inbox: Inbox::new(core.clone()),
             mirror: Mirror::new(core.clone(), pages.clone(), importer.clone()),
             mem0_sync: Mem0Sync::new(core.clone(), pages.clone()),
             follower: Follower::new(core.clone(), tokens.clone()),
@@ -125,12 +131,8 @@ impl Store {
     }
 
     /// The same store, for a caller that wants the models used in its own way.
-    pub fn in_mode(&self, Mode { intelligence, precision }: Mode) -> Self {
-        let mode = Mode {
-            intelligence: intelligence.or(self.mode.intelligence),
-            precision: precision.or(self.mode.precision),
-        };
-        Self { parts: self.parts.clone(), mode }
+    pub fn in_mode(&self, mode: Mode) -> Self {
+        Self { parts: self.parts.clone(), mode: mode.or(self.mode) }
     }
 
     fn ingester(&self) -> Ingester<'_> {
@@ -155,8 +157,12 @@ impl OpenStore {
         if open.is_replica() && open.eraser().is_erasure_due()? {
             open.eraser().erase_before_serving()?;
         }
-        let background: [(_, fn(&Store)); 4] = [
+        // What cannot be stored now stays in the inbox, and its thread says why.
+        let _ = open.collect_inbox();
+        let background: [(_, fn(&Store)); 6] = [
+            ("inbox", |store| store.parts.inbox.keep_collecting()),
             ("upkeep", |store| run_upkeep(&store.parts.core)),
+            ("reading", |store| run_reading(&store.parts.core)),
             ("vacuum", |store| store.eraser().vacuum_when_due()),
             ("mem0-sync", |store| store.parts.mem0_sync.run_workers()),
             ("replica", |store| store.parts.follower.keep_following()),

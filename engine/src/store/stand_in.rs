@@ -8,6 +8,7 @@ use memlace_text::{Analysis, Chunk, Document, Mention, Relation};
 use tempfile::TempDir;
 
 use super::Store;
+use crate::ledger::DEFAULT_DIMENSION;
 use crate::{Intelligence, Mode, Result};
 
 /// Each text is one chunk and one name. It `follows` each earlier turn, whose name it borrows.
@@ -31,7 +32,10 @@ fn analyse(document: &Document) -> Analysis {
     }
 }
 
-/// The store is in basic mode, so it asks for no vector.
+/// The embedder refuses this text.
+pub(super) const REFUSED: &str = "refused";
+
+/// All texts have the same vector.
 struct NoModels(Locator);
 
 impl Models for NoModels {
@@ -43,11 +47,23 @@ impl Models for NoModels {
         Ok(documents.iter().map(analyse).collect())
     }
 
-    fn embed(&self, _: &EmbedderChoice, _: Purpose, _: Vec<String>) -> memlace_models::Result<Vec<Vec<f32>>> {
-        Ok(Vec::new())
+    fn embed(
+        &self,
+        _: &EmbedderChoice,
+        _: Purpose,
+        texts: Vec<String>,
+    ) -> memlace_models::Result<Vec<Vec<f32>>> {
+        if texts.iter().any(|text| text == REFUSED) {
+            return Err(memlace_models::Error::Inference(REFUSED.to_owned()));
+        }
+        Ok(vec![vec![(DEFAULT_DIMENSION as f32).sqrt().recip(); DEFAULT_DIMENSION]; texts.len()])
     }
 
     fn rerank(&self, _: &str, _: Vec<String>) -> memlace_models::Result<Vec<f32>> {
+        Ok(Vec::new())
+    }
+
+    fn read(&self, _: &str, _: Vec<String>) -> memlace_models::Result<Vec<(std::ops::Range<usize>, f32)>> {
         Ok(Vec::new())
     }
 
@@ -70,10 +86,10 @@ impl Models for NoModels {
     }
 }
 
-/// A store with no background threads, in the folder `store` of a temporary one.
+/// A store in basic mode with no background threads, in the folder `store` of a temporary one.
 pub(super) fn open() -> Result<(TempDir, Store)> {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let store =
         Store::open(&folder.path().join("store"), Arc::new(NoModels(Locator::new(Downloads::Report))))?;
-    Ok((folder, store.in_mode(Mode { intelligence: Some(Intelligence::Basic), precision: None })))
+    Ok((folder, store.in_mode(Mode { intelligence: Some(Intelligence::Basic), ..Mode::default() })))
 }

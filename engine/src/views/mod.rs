@@ -21,7 +21,7 @@ use crate::ledger::{COPY, EPOCH, Reader, dimension};
 use crate::{Error, Result};
 
 /// Raised whenever the same ledger would give other views, so that old ones are rebuilt.
-const VIEW_VERSION: u32 = 1;
+const VIEW_VERSION: u32 = 2;
 const STAMP: &str = "stamp.json";
 const GRAPH: &str = "graph";
 const VECTORS: &str = "vectors";

@@ -41,7 +41,8 @@ fn own_term(name: &str) -> NamedNode {
     term(&format!("mlx:{}", encoded(name)))
 }
 
-pub(crate) fn property(predicate: &str) -> NamedNode {
+/// The RDF property of a predicate.
+pub fn property(predicate: &str) -> NamedNode {
     Predicate::named(predicate).map_or_else(|| own_term(predicate), |predicate| term(predicate.property))
 }
 
@@ -148,9 +149,12 @@ impl<'a> Describer<'a> {
         ];
         pairs.extend(memory.tags.iter().map(|tag| (term("schema:keywords"), text(tag))));
         pairs.extend(entry.entities().iter().map(|&node| (term("schema:mentions"), self.node(node))));
+        let role = memory.role.and_then(|role| Some(serde_json::json!(role).as_str()?.to_owned()));
         let known = [
             ("ml:speaker", memory.speaker.as_ref()),
             ("ml:session", memory.session.as_ref()),
+            ("ml:role", role.as_ref()),
+            ("ml:project", memory.project.as_ref()),
             ("ml:source", memory.source.as_ref().map(|source| &source.path)),
             ("ml:writtenBy", memory.written_by.as_ref()),
         ];

@@ -30,6 +30,9 @@ enum Encoder {
 impl Encoder {
     /// The encoder, and how many positions it has.
     fn load(folder: &ModelFolder, architecture: Architecture, precision: Precision) -> Result<(Self, i64)> {
+        // Stores hold RoBERTa's vectors as `f32` made them.
+        let precision =
+            if matches!(architecture, Architecture::Roberta) { Precision::F32 } else { precision };
         if let Some((encoder, ())) = Int8Encoder::load(folder, precision, |_| Ok(()))? {
             let positions = encoder.positions();
             return Ok((Self::Int8(encoder), positions));

@@ -7,6 +7,7 @@ pub(crate) mod embedder;
 pub(crate) mod int8;
 pub(crate) mod ner;
 pub(crate) mod resident;
+pub(crate) mod span_reader;
 mod system;
 pub(crate) mod tokenizer;
 pub(crate) mod torch;

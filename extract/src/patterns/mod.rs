@@ -7,7 +7,6 @@ mod roles;
 mod status;
 mod verbs;
 
-use chrono::NaiveDate;
 use memlace_text::gazetteer::Gazetteer;
 use memlace_text::{Word, words};
 
@@ -16,14 +15,17 @@ use self::verbs::verb_links;
 use crate::arguments::{arguments, dates};
 use crate::links::Link;
 use crate::mentions::{Name, overlap, with_known_names};
-use crate::passage::is_question;
-use crate::reader::Reading;
+use crate::page_links::with_pages;
+use crate::passage::{Passage, is_question};
+use crate::reading::Reading;
 
-pub(crate) fn read(text: &str, said_on: NaiveDate, own_names: &Gazetteer) -> Reading {
-    let words = words(text);
-    let dates = dates(text, &words, said_on);
+/// The passage must have no context.
+pub(crate) fn read(passage: &Passage, own_names: &Gazetteer) -> Reading {
+    let (text, words) = (passage.text.as_str(), words(&passage.text));
+    let dates = dates(text, &words, passage.said_on);
     let Guesses { likely, mut doubtful } = guess_names(text, &words, &dates);
     let likely = with_known_names(text, &words, likely, own_names);
+    let likely = with_pages((text, &words), likely, &passage.links, own_names);
     doubtful.retain(|name| likely.iter().all(|kept| !overlap(&kept.words, &name.words)));
 
     let read_with = |doubtful: &[Name]| {

@@ -362,7 +362,7 @@ impl Sentence<'_> {
             kind: kind.to_owned(),
             odds: NAME_TYPES.map(|other| if other == kind { confidence } else { 0.0 }),
             confidence,
-            source: Source::Model,
+            ..Name::default()
         }
     }
 }

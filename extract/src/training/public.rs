@@ -22,14 +22,15 @@ use super::states::Encoder;
 use super::{SEED, failed};
 use crate::Result;
 use crate::arguments::dates;
+use crate::context::passages;
 use crate::inference::ner::LONGEST_SEGMENT;
 use crate::mentions::{overlap, written};
 use crate::network::outputs::LinkKind;
 use crate::network::pairs::{Role, Span};
 use crate::network::tags::{MARKS, PHRASE};
-use crate::passage::passages;
 use crate::prose::Prose;
 use crate::reader::conll_names;
+use crate::structure::Subjects;
 
 /// KnowledgeNet's one label for these three.
 const EMPLOYMENT: [&str; 3] = ["works_for", "member_of", "leads"];
@@ -138,7 +139,7 @@ fn passages_of(documents: &[PathBuf]) -> Result<Vec<(String, usize)>> {
             (3..32).contains(&words.len())
                 && 3 * words.iter().filter(|word| word.is_alphanumeric()).count() > 2 * words.len()
         };
-        let mut passages = passages(&Document::default(), &prose);
+        let mut passages = passages(&Document::default(), &prose, &Subjects::default());
         passages.retain(|passage| is_prose(words(&passage.text)));
         passages.shuffle(&mut random);
         found.extend(passages.into_iter().take(12).map(|passage| (passage.text, passage.context)));

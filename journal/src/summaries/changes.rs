@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use memlace_engine::NamespaceIndex;
 use memlace_engine::index::{EdgeId, Node, Origin, Period, Slot, digest};
 use memlace_query::outdated::successor;
-use memlace_query::reliability::SURE;
+use memlace_query::reliability::{SURE, is_assistants};
 use memlace_query::wording::{in_words, is_attribute};
 use memlace_text::vocabulary::Predicate;
 
@@ -41,7 +41,7 @@ struct Facts<'a> {
 pub(super) fn changes(index: &NamespaceIndex, notes: &HashMap<Slot, NoteId>) -> Vec<Change> {
     let (graph, facts, mut changes) = (index.graph(), Facts { index, notes }, Vec::new());
     for edge in graph.facts() {
-        for period in graph.edge(edge).periods.iter().filter(|period| is_sure(period)) {
+        for period in graph.edge(edge).periods.iter().filter(|period| is_sure(index, period)) {
             if is_attribute(index, edge) {
                 changes.extend(facts.revision(edge, period));
             } else if Predicate::named(&graph.edge(edge).predicate).is_some() {
@@ -54,23 +54,25 @@ pub(super) fn changes(index: &NamespaceIndex, notes: &HashMap<Slot, NoteId>) -> 
     changes
 }
 
-/// A summary states changes in its own voice, so it leaves out what only a pattern found.
-fn is_sure(period: &Period) -> bool {
-    !period.is_denial && period.confidence >= SURE
+/// A summary states changes in its own voice, so it leaves out what only a pattern found or an assistant said.
+fn is_sure(index: &NamespaceIndex, period: &Period) -> bool {
+    !period.is_denial && period.confidence >= SURE && !is_assistants(index, period)
 }
 
 impl Facts<'_> {
     fn beginning(&self, edge: EdgeId, period: &Period) -> Option<Change> {
         let slot = self.first_of(&period.supports)?;
         let memory = &self.index.entry(slot).memory;
-        let day = period.from_day.unwrap_or(memory.day());
-        let has_held = period.to.is_none_or(|end| period.from.unwrap_or(memory.created_at) < end);
+        let said = memory.created_at.min(self.index.last_stated(slot, edge));
+        let day = period.from_day.unwrap_or(memory.timezone.day(said));
+        let has_held = period.to.is_none_or(|end| period.from.unwrap_or(said) < end);
         has_held.then(|| self.change((edge, period), day, false, (slot, edge)))
     }
 
     fn ending(&self, edge: EdgeId, period: &Period) -> Option<Change> {
         let replacement = || {
-            let (next, _) = successor(self.index, edge, period).filter(|(_, next)| is_sure(next))?;
+            let (next, _) =
+                successor(self.index, edge, period).filter(|(_, next)| is_sure(self.index, next))?;
             Some((self.first_of(&period.replacements)?, next))
         };
         let source = self.first_of(&period.endings).map(|slot| (slot, edge)).or_else(replacement)?;
@@ -79,7 +81,8 @@ impl Facts<'_> {
 
     /// A value's first statement changes nothing, and its end is told together with its successor.
     fn revision(&self, edge: EdgeId, period: &Period) -> Option<Change> {
-        let Some((next, its_period)) = successor(self.index, edge, period).filter(|(_, next)| is_sure(next))
+        let Some((next, its_period)) =
+            successor(self.index, edge, period).filter(|(_, next)| is_sure(self.index, next))
         else {
             return self.ending(edge, period);
         };

@@ -9,7 +9,7 @@ use memlace_query::outdated::overlap;
 use super::calendar::Week;
 use super::corpus::Corpus;
 use super::features::Kind;
-use super::lines::LineId;
+use super::lines::{LineId, refers_back};
 use super::select::{Candidate, Room, select};
 
 /// Words with which English states a rule, a habit or a lesson.
@@ -42,7 +42,11 @@ pub(super) fn lasting(corpus: &Corpus, room: Room) -> Vec<Candidate> {
         }
     }
     let mut texts = HashSet::new();
-    let latest_copies = (0..corpus.lines.len()).rev().filter(|&id| texts.insert(corpus.lines[id].text));
+    let latest_copies = (0..corpus.lines.len()).rev().filter(|&id| {
+        let (line, note) = (&corpus.lines[id], corpus.note_of(id));
+        !note.memory.is_assistants()
+            && texts.insert((line.text, note.subject_of(&line.bytes), &note.memory.project))
+    });
     let candidates = latest_copies.filter_map(|id| weigh(corpus, id, &spreads, week_count)).collect();
     select(candidates, room, corpus.feature_count)
 }
@@ -54,8 +58,12 @@ fn states_rule(text: &str) -> bool {
 }
 
 fn can_last(corpus: &Corpus, id: LineId) -> bool {
-    let note = corpus.note_of(id);
-    !overlap(&note.lapsed, &corpus.lines[id].bytes)
+    let (note, line) = (corpus.note_of(id), &corpus.lines[id]);
+    let has_subject = !refers_back(line.text)
+        || !(line.lead.is_empty() || refers_back(line.lead))
+        || note.subject_of(&line.bytes).is_some();
+    !overlap(&note.lapsed, &line.bytes)
+        && has_subject
         && note.memory.expires_at.is_none()
         && note.memory.priority != Priority::Low
 }
@@ -71,7 +79,7 @@ fn weigh(corpus: &Corpus, id: LineId, spreads: &[Spread], week_count: f32) -> Op
             .memory
             .said_at
             .iter()
-            .any(|said| Week::of(note.memory.timezone.day(*said)) != Week::of(note.day()))
+            .any(|said| Week::of(note.memory.timezone.day(*said)) != Week::of(note.memory.day()))
         || note.statements.iter().any(|bytes| line.bytes.contains(&(bytes.end - 1)));
     if !can_last(corpus, id) || !(is_rule || is_kept || recurring >= RECURRING) {
         return None;

@@ -38,14 +38,19 @@ pub(super) fn lines(notes: &[Note]) -> Vec<Line<'_>> {
     let mut holders: HashMap<(Option<&Path>, &str), NoteId> = HashMap::new();
     let mut lines = Vec::new();
     for (id, note) in notes.iter().enumerate() {
-        let markdown = Outline::of(&note.memory.content);
-        let own: Vec<_> = markdown.headings.iter().map(|it| &note.memory.content[it.title.clone()]).collect();
+        let markdown = Outline::of(&note.text);
+        let own: Vec<_> = markdown.headings.iter().map(|it| &note.text[it.title.clone()]).collect();
         let listed = note.memory.metadata.get("headings").and_then(|titles| titles.as_array());
         let outer = listed.into_iter().flatten().filter_map(|title| title.as_str());
         let outer = outer.take_while(|title| !own.contains(title));
         let outer = outer.filter_map(|title| Some((0, (title, *holders.get(&(note.file(), title))?))));
-        Reader { note: id, content: &note.memory.content, headings: outer.collect(), ..Reader::default() }
-            .read(&markdown, &note.day().to_string(), &mut lines);
+        let mut read = Vec::new();
+        Reader { note: id, content: &note.text, headings: outer.collect(), ..Reader::default() }.read(
+            &markdown,
+            &note.day().to_string(),
+            &mut read,
+        );
+        lines.extend(read.into_iter().filter(|line| note.has(&line.bytes)));
         if note.file().is_some() {
             holders.extend(own.into_iter().map(|title| ((note.file(), title), id)));
         }
@@ -71,7 +76,7 @@ impl<'a> Reader<'a> {
         for row in sentences.chunk_by(|a, b| !content[a.end..b.start].contains('\n')) {
             let bytes = row[0].start..row[row.len() - 1].end;
             let text = &content[bytes.clone()];
-            if markdown.is_in_code_block(bytes.start) || markdown.is_in_comment(bytes.start) {
+            if markdown.is_in_code_block(bytes.start) {
                 continue;
             }
             if let Some(heading) = markdown.heading_at(bytes.start) {
@@ -90,7 +95,7 @@ impl<'a> Reader<'a> {
             }
         }
         // A memory that is all heading or code still has something to say.
-        if lines.last().is_none_or(|line| line.note != self.note) {
+        if lines.is_empty() {
             self.headings.clear();
             lines.extend(sentences.into_iter().find_map(|bytes| self.line(bytes, "")));
         }
@@ -116,10 +121,8 @@ impl<'a> Reader<'a> {
         let mut before = None;
         for bytes in parts {
             let text = &content[bytes.clone()];
-            let first_word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-            let refers_back = BACK_REFERENCES.iter().any(|word| first_word.eq_ignore_ascii_case(word));
             if !introduces(text) {
-                lines.extend(self.line(bytes, before.filter(|_| refers_back).unwrap_or(lead)));
+                lines.extend(self.line(bytes, before.filter(|_| refers_back(text)).unwrap_or(lead)));
             }
             before = Some(text);
         }
@@ -133,6 +136,12 @@ impl<'a> Reader<'a> {
         let line = Line { note: self.note, text, bytes, lead, topic: topic.collect() };
         text.contains(char::is_alphanumeric).then_some(line)
     }
+}
+
+/// Whether a sentence starts with a word that needs the one before it.
+pub(super) fn refers_back(text: &str) -> bool {
+    let first_word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    BACK_REFERENCES.iter().any(|word| first_word.eq_ignore_ascii_case(word))
 }
 
 fn introduces(text: &str) -> bool {
@@ -160,8 +169,8 @@ mod tests {
     }
 
     #[test]
-    fn code_and_comments_are_quoted_only_if_there_is_nothing_else() {
-        assert_eq!(read("````\n```\n# log\n````\n<!--\naside\n-->\n%% draft %%\nLit."), ["||Lit."]);
+    fn code_is_quoted_only_if_there_is_nothing_else() {
+        assert_eq!(read("````\n```\n# log\n````\nLit."), ["||Lit."]);
         assert_eq!(read("```\nmake all\n```"), ["||make all"]);
     }
 }

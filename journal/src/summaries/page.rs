@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use memlace_engine::pages::{Cited, Layout, Page};
+use memlace_query::outdated::overlap;
+use memlace_query::wording::speaker;
 use memlace_text::markdown::{escaped, escaped_with_wiki_links};
+use memlace_text::terms;
 use serde_json::{Map, Value, json};
 
 use super::SummaryLevel;
@@ -15,6 +18,7 @@ use super::lines::LineId;
 use super::notes::{Note, NoteId};
 use super::select::{Candidate, LONGEST_QUOTATION};
 use crate::links::{encoded, relative};
+use crate::wiki::rubrics::is_rubric;
 
 /// In bytes.
 const LONGEST_HEADING: usize = 100;
@@ -104,13 +108,33 @@ impl Contents<'_> {
         titles.reduce(|outer, inner| format!("{outer} › {inner}"))
     }
 
-    /// A line with its speaker and its lead-in, not yet escaped.
+    /// Whom or what a line is about, if neither it nor its headings say. Out of its week, a line that names nothing
+    /// is about its file.
+    fn missing_subject(&self, id: LineId) -> Option<&str> {
+        let (line, note) = (&self.corpus.lines[id], self.corpus.note_of(id));
+        let file = || {
+            let is_bare = self.span.level == SummaryLevel::Wisdom && !overlap(&note.names, &line.bytes);
+            let name = note.file()?.file_stem()?.to_str()?;
+            (is_bare && !name.starts_with(char::is_numeric) && !is_rubric(name)).then_some(name)
+        };
+        let subject = note.subject_of(&line.bytes).or_else(file)?;
+        let shown = line.topic.iter().map(|(title, _)| *title).chain([line.lead, line.text]);
+        let shown: BTreeSet<_> = shown.flat_map(terms).collect();
+        terms(subject).iter().all(|term| !shown.contains(term)).then_some(subject)
+    }
+
+    /// A line with its project, its speaker, its subject and its lead-in, not yet escaped.
     pub fn quotation(&self, id: LineId) -> String {
-        let (line, speaker) = (&self.corpus.lines[id], &self.corpus.note_of(id).memory.speaker);
-        let speaker = speaker.as_ref().map(|name| cut(name, LONGEST_HEADING) + ":");
+        let (line, memory) = (&self.corpus.lines[id], &self.corpus.note_of(id).memory);
+        let project = memory.project.as_ref().map(|name| format!("(in {})", cut(name, LONGEST_HEADING)));
+        let speaker = speaker(memory).map(|name| cut(&name, LONGEST_HEADING) + ":");
+        let subject = self.missing_subject(id).map(|name| format!("(on {})", cut(name, LONGEST_HEADING)));
         let joint = if line.lead.ends_with(char::is_alphanumeric) { ":" } else { "" };
         let lead = (!line.lead.is_empty()).then(|| cut(line.lead, LONGEST_LEAD) + joint);
-        let parts = speaker.into_iter().chain(lead).chain([cut(line.text, LONGEST_QUOTATION)]);
+        let parts = [project, speaker, subject, lead]
+            .into_iter()
+            .flatten()
+            .chain([cut(line.text, LONGEST_QUOTATION)]);
         parts.collect::<Vec<_>>().join(" ")
     }
 
@@ -123,11 +147,12 @@ impl Contents<'_> {
     pub fn cite(&self, note: NoteId, bytes: &Range<usize>) -> String {
         let note = &self.corpus.notes[note];
         let (Some(file), Some(source)) = (note.file(), &note.memory.source) else {
-            return format!("({}, memory {})", note.day(), escaped(&note.memory.id));
+            return format!("({}, memory {})", note.memory.day_of(bytes), escaped(&note.memory.id));
         };
         let page = self.span.path(self.layout);
         let target = encoded(&relative(file, page.parent().unwrap_or(&page)));
-        let (name, day) = (file.file_stem().unwrap_or_default().to_string_lossy(), note.day().to_string());
+        let (name, day) =
+            (file.file_stem().unwrap_or_default().to_string_lossy(), note.memory.day_of(bytes).to_string());
         let label = if name.contains(&day) { escaped(&name) } else { format!("{day}, {}", escaped(&name)) };
         let Some(start) = source.start_line else { return format!("([{label}]({target}))") };
         let line_at = |at: usize| {

@@ -43,9 +43,11 @@ pub fn plan(store: &Store, namespace: &str, request: &Compaction, has_model: boo
     let (notes, changes) = store.with_index(namespace, |index| {
         let entries = notes::in_order(index, &our_places);
         let changes =
-            changes(index, &entries.iter().enumerate().map(|(id, (slot, _))| (*slot, id)).collect());
-        let marks: Vec<_> =
-            entries.iter().map(|(_, entry)| (entry.memory.day(), mark(&entry.memory))).collect();
+            changes(index, &entries.iter().enumerate().rev().map(|(id, (slot, ..))| (*slot, id)).collect());
+        let marks: Vec<_> = entries
+            .iter()
+            .map(|(_, entry, said)| (entry.memory.timezone.day(*said), mark(&entry.memory)))
+            .collect();
         let mut weeks: Vec<_> = marks.iter().map(|(day, _)| Week::of(*day)).collect();
         weeks.dedup();
         let marks = [marks, changes.iter().map(|change| (change.day, change.identity)).collect()].concat();
@@ -68,7 +70,7 @@ pub fn plan(store: &Store, namespace: &str, request: &Compaction, has_model: boo
             planned.push(Planned { summary, draft: None });
         }
         let needed = entries.iter().take_while(|_| !due.is_empty());
-        Ok((needed.map(|(slot, _)| Note::new(index, *slot)).collect::<Vec<_>>(), changes))
+        Ok((needed.map(|(slot, _, said)| Note::new(index, *slot, *said)).collect::<Vec<_>>(), changes))
     })?;
 
     let corpus = Corpus::new(&notes);

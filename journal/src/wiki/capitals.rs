@@ -7,7 +7,7 @@ use memlace_engine::NamespaceIndex;
 use memlace_engine::index::Entity;
 use memlace_text::dates::find_dates;
 use memlace_text::markdown::may_be_heading;
-use memlace_text::vocabulary::{PERSON, USER};
+use memlace_text::vocabulary::{PERSON, THING, USER};
 use memlace_text::{canonical_technology, fold, is_stop_word};
 
 use super::rubrics::is_rubric;
@@ -87,6 +87,16 @@ impl Capitals {
         let is_ordinary = telling().all(|word| self.is_common(word)) || telling().any(is_attached);
         let is_judged = self.is_cased || name.contains(char::is_uppercase);
         !(is_code || is_misread || is_rubric(name) || (is_judged && is_ordinary))
+    }
+
+    /// Whether a thing's name has capitals only where they open a sentence.
+    pub fn is_plain(&self, entity: &Entity) -> bool {
+        let is_plain = |word: &str| {
+            let usage = self.usage(&fold(word));
+            usage.plain > 0 && usage.capitalised == 0
+        };
+        entity.kind == THING
+            && (entity.name.starts_with(char::is_lowercase) || parts(&entity.name).all(is_plain))
     }
 
     fn is_common(&self, word: &str) -> bool {

@@ -12,6 +12,7 @@ use memlace_text::name_key;
 
 use super::capitals::Capitals;
 use super::folder::{ENTITY, Folder, REDIRECT, field, notes, own_field};
+use super::modifiers::is_modifier;
 use super::slug::{free_slug, links, marked_slug, slug};
 use super::subject::{Subject, mentions, topics};
 
@@ -115,9 +116,12 @@ impl<'a> Catalogue<'a> {
             |name: &str| topics.get(&name_key(name)).is_some_and(|topic| topic.memories.len() >= NOTABLE);
         // A common noun gets a page for what is said of it, and none for being the object of a fact.
         let has_value = |node| graph.facts_of(node).any(|(edge, _)| is_attribute(index, edge));
-        let entities = graph.entities();
-        let entities = entities
-            .filter(|&(node, entity)| self.is_proper(node) || is_heading(&entity.name) || has_value(node));
+        let is_noun = |node, entity| {
+            index.is_declared(node) || !(self.capitals.is_plain(entity) && is_modifier(index, entity))
+        };
+        let entities = graph.entities().filter(|&(node, entity)| {
+            is_heading(&entity.name) || ((self.is_proper(node) || has_value(node)) && is_noun(node, entity))
+        });
         let entities = entities.map(|(node, _)| Subject::entity(index, node));
         let names_entity = |name: &str| {
             let is_name = |found: &NameInText| {

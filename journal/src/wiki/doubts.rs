@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::{Node, Origin};
+use memlace_engine::index::{Dated, Node, Origin};
 use memlace_query::reliability::is_reliable;
 use memlace_query::wording::is_attribute;
 use memlace_text::name_words;
 use memlace_text::vocabulary::{PERSON, Predicate};
 
-use super::sections::Dated;
+use super::nicknames::FirstName;
 
 /// This many of the most mentioned entities are compared with each other.
 const COMPARED: usize = 1500;
@@ -56,7 +56,9 @@ pub(super) fn clashes(index: &NamespaceIndex) -> Vec<[Dated<'_>; 2]> {
                 .map(|slot| index.entry(slot))
                 .collect::<Vec<_>>()
         };
-        let last_said = |side: &Dated| entries(side).iter().map(|entry| entry.last_said()).max();
+        let last_said = |&(edge, period): &Dated| {
+            period.supports.iter().filter_map(|origin| Some(index.last_stated(origin.slot()?, edge))).max()
+        };
         sides.sort_by_cached_key(|side| {
             let began = side.1.from.filter(|_| is_attribute(index, side.0));
             (began, last_said(side), graph.entity(graph.ends(side.0).1).id, side.1.is_denial)
@@ -99,7 +101,7 @@ fn is_disputed(index: &NamespaceIndex, earlier: Dated, later: Dated) -> bool {
     later.1.to.is_none() && !is_listed && (is_return || is_simultaneous)
 }
 
-/// Pairs of entities that are likely one: the less mentioned, then the one that should stay.
+/// Pairs of entities that are likely one: the less mentioned or the one with no surname, then the one that should stay.
 pub(super) fn likely_duplicates(index: &NamespaceIndex) -> Vec<[Node; 2]> {
     let graph = index.graph();
     let mut entities: Vec<_> = graph.entities().collect();
@@ -107,23 +109,42 @@ pub(super) fn likely_duplicates(index: &NamespaceIndex) -> Vec<[Node; 2]> {
     entities.truncate(COMPARED);
     let names: Vec<_> = entities.iter().map(|(_, entity)| name_words(&entity.name)).collect();
     let spellings: Vec<_> = names.iter().map(|words| Spelling::of(words)).collect();
+    let first_names: Vec<_> = (entities.iter().zip(&names))
+        .map(|((_, entity), words)| {
+            words.first().filter(|_| entity.kind == PERSON).map(|name| FirstName::of(name))
+        })
+        .collect();
+    let share_first_name = |a: usize, b: usize| {
+        first_names[a].as_ref().zip(first_names[b].as_ref()).is_some_and(|(a, b)| a.is_like(b))
+    };
     let mut found = Vec::new();
     for (at, &(lesser, entity)) in entities.iter().enumerate() {
-        let is_duplicate = |&other: &usize| {
-            let (greater, kind) = (entities[other].0, &entities[other].1.kind);
-            let is_alike = match (entity.kind == PERSON, kind == PERSON) {
-                (true, true) => {
-                    spellings[at].is_near(&spellings[other]) || is_shortened(&names[at], &names[other])
-                }
-                (false, false) => {
-                    spellings[at].is_near(&spellings[other]) || spellings[at].core == spellings[other].core
-                }
-                _ => false,
-            };
-            // What is said to be related to a thing is not that thing.
-            is_alike && !graph.facts_of(lesser).any(|(_, far)| far == greater)
+        // What is said to be related to a thing is not that thing.
+        let is_unrelated = |other: &usize| !graph.facts_of(lesser).any(|(_, far)| far == entities[*other].0);
+        if entity.kind == PERSON && names[at].len() == 1 {
+            let bearers = (0..entities.len()).filter(|&other| {
+                let is_surname = first_names[other].is_some() && names[other].last() == names[at].last();
+                names[other].len() > 1 && (is_surname || share_first_name(at, other))
+            });
+            if let [bearer] = Vec::from_iter(bearers.filter(is_unrelated))[..] {
+                found.push([lesser, entities[bearer].0]);
+                continue;
+            }
+        }
+        let is_duplicate = |&other: &usize| match (entity.kind == PERSON, entities[other].1.kind == PERSON) {
+            (true, true) => {
+                let surnames = [at, other].map(|it| names[it].last().filter(|_| names[it].len() > 1));
+                spellings[at].is_near(&spellings[other])
+                    || is_shortened(&names[at], &names[other])
+                    || (surnames[0] == surnames[1] && share_first_name(at, other))
+            }
+            (false, false) => {
+                spellings[at].is_near(&spellings[other]) || spellings[at].core == spellings[other].core
+            }
+            _ => false,
         };
-        found.extend((0..at).find(is_duplicate).map(|other| [lesser, entities[other].0]));
+        found
+            .extend((0..at).filter(is_duplicate).find(is_unrelated).map(|other| [lesser, entities[other].0]));
     }
     found
 }
@@ -185,6 +206,27 @@ mod tests {
         let is_near = |a, b| Spelling::of(&name_words(a)).is_near(&Spelling::of(&name_words(b)));
         assert!(is_near("Quillon Systems", "Quilon Systems") && is_near("Fernwick", "Frenwick"));
         assert!(!is_near("Terminal 7b", "Terminal 8b") && !is_near("Cluster A", "Cluster B"));
+    }
+
+    #[test]
+    fn a_nickname_is_proposed_for_the_only_full_name_that_it_fits() {
+        let proposed = |people: &[&str]| {
+            let name =
+                |told: Fixture, name: &&str| told.naming(year(2020), name, &[&format!("{name}:person")]);
+            let index = people.iter().fold(Fixture::default(), name).build();
+            let names =
+                |pair: [Node; 2]| pair.map(|node| index.graph().entity(node).name.as_str()).join(" is ");
+            let mut pairs = Vec::from_iter(likely_duplicates(&index).into_iter().map(names));
+            pairs.sort();
+            pairs
+        };
+        let one = ["Bob", "Bob", "Bobby", "Robert Okafor", "Ada Voss"];
+        assert_eq!(proposed(&one), ["Bob is Robert Okafor", "Bobby is Robert Okafor"]);
+        assert_eq!(proposed(&[&one[..], &["Robert Lund"]].concat()), ["Bobby is Bob"]);
+        assert_eq!(
+            proposed(&["Bill Moe", "William Moe", "William Moe", "Bill Lund"]),
+            ["Bill Moe is William Moe"]
+        );
     }
 
     #[test]

@@ -164,7 +164,7 @@ impl<'a> Draft<'a> {
         )
     }
 
-    /// A sentence, verbatim but for its list marker, with its day and citation.
+    /// A sentence, verbatim but for its list marker and its comments, with its day and citation.
     pub fn quote(&mut self, slot: Slot, bytes: &Range<usize>, at: Time) -> String {
         let memory = &self.wiki.index.entry(slot).memory;
         let page = self.wiki.folder.page_of(memory).and_then(|slug| self.wiki.folder.path_of(slug));
@@ -172,10 +172,11 @@ impl<'a> Draft<'a> {
             self.sources.insert(slot);
             return format!("a note on this page ({})", memory.timezone.day(at));
         }
-        let sentence = without_marker(&memory.content[bytes.clone()]);
+        let sentence = without_marker(self.wiki.index.entry(slot).quotable()[bytes.clone()].trim());
         let mut shown: String = sentence.chars().take(LONGEST_QUOTE).collect();
         shown.extend((shown.len() < sentence.len()).then_some('…'));
-        format!("“{}” ({}, {})", escaped(&shown), memory.timezone.day(at), self.cite(slot, bytes))
+        let speaker = if memory.is_assistants() { "the assistant, " } else { "" };
+        format!("“{}” ({speaker}{}, {})", escaped(&shown), memory.timezone.day(at), self.cite(slot, bytes))
     }
 
     pub fn finish(self, kind: PageKind, fields: Value) -> Page {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use memlace_engine::index::Node;
+use memlace_engine::index::{Dated, Node};
 use memlace_engine::pages::{Layout, PageKind, Unanswered};
 use memlace_engine::{Result, Store};
 use memlace_text::markdown::escaped;
@@ -14,7 +14,6 @@ use super::catalogue::Catalogue;
 use super::doubts::{clashes, likely_duplicates};
 use super::draft::Draft;
 use super::folder::Folder;
-use super::sections::Dated;
 use super::{Rebuilt, Wiki};
 
 /// The most findings of each kind.

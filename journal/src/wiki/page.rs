@@ -114,7 +114,7 @@ impl Catalogue<'_> {
         let edges = subject.node.into_iter().flat_map(|node| graph.facts_of(node));
         // An object need not be a name, but a word that was only taken for one is left out.
         let is_taste = |edge| graph.edge(edge).predicate.ends_with("likes");
-        let is_nameless = |edge, far| graph.entity(far).is_literal() || graph.edge(edge).has_common_object();
+        let is_nameless = |edge, far| graph.entity(far).is_literal() || graph.edge(edge).has_common_object;
         let edges = edges.filter(|&(edge, far)| {
             is_taste(edge) || is_nameless(edge, far) || self.is_proper(far) || self.place_of(far).is_some()
         });

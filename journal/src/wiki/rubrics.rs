@@ -8,7 +8,7 @@ const RUBRICS: &str = "action actions background context daily decision decision
     wednesday thursday friday saturday sunday";
 
 /// True for "Notes" and "Next steps".
-pub(super) fn is_rubric(heading: &str) -> bool {
+pub(crate) fn is_rubric(heading: &str) -> bool {
     let folded = fold(heading);
     let mut words = folded.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     words.all(|word| is_stop_word(word) || RUBRICS.split(' ').any(|rubric| rubric == word))

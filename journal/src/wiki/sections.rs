@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use memlace_engine::index::{EdgeId, Origin, Period, Slot};
+use memlace_engine::index::{Dated, EdgeId, Origin, Period, Slot};
 use memlace_query::outdated::{lapsed_sentences, overlap, successor};
 use memlace_query::reliability::is_reliable;
 use memlace_query::wording::{Wording, due_in_words, in_words, is_attribute};
@@ -27,9 +27,6 @@ const RECENT: usize = 40;
 const CLAUSES: [(&str, &str); 3] =
     [(REQUIRES, "Rules"), (DECIDED, "Decisions"), (COMMITTED_TO, "Open commitments")];
 
-/// One period of a fact.
-pub(super) type Dated<'a> = (EdgeId, &'a Period);
-
 impl Draft<'_> {
     /// The values that hold: those that were revised first, then the latest.
     pub fn figures(&mut self, facts: &[Dated]) {
@@ -42,13 +39,10 @@ impl Draft<'_> {
         let line = |&(edge, period): &Dated| {
             let (label, value) = (self.label(edge), self.entity(index.graph().ends(edge).1));
             let line = format!("**{label}: {value}** — {}", self.source(edge, period));
-            let sayings = period.supports.iter().filter_map(|origin| origin.slot());
-            let Some(slot) =
-                sayings.max_by_key(|&slot| (index.entry(slot).last_said(), index.entry(slot).order()))
-            else {
-                return line;
-            };
-            let last = index.entry(slot).memory.timezone.day(index.entry(slot).last_said());
+            let slots = period.supports.iter().filter_map(|origin| origin.slot());
+            let sayings = slots.map(|slot| (index.last_stated(slot, edge), index.entry(slot).order(), slot));
+            let Some((said, _, slot)) = sayings.max() else { return line };
+            let last = index.entry(slot).memory.timezone.day(said);
             let is_repeated = period.supports.len() > 1 && period.from_day != Some(last);
             self.rely_on(is_repeated.then_some(slot));
             if is_repeated { format!("{line}; last said {last}") } else { line }
@@ -105,10 +99,9 @@ impl Draft<'_> {
     /// The first sentence that states a fact.
     fn stated(&self, edge: EdgeId, period: &Period) -> Option<(Slot, Range<usize>)> {
         let index = self.wiki.index;
-        // "Left Acme" states a fact by its end alone.
-        let origins = if period.supports.is_empty() { &period.endings } else { &period.supports };
-        let slot =
-            origins.iter().copied().filter_map(Origin::slot).min_by_key(|&slot| index.entry(slot).order())?;
+        let slots = period.stating().iter().copied().filter_map(Origin::slot);
+        let slot = slots
+            .min_by_key(|&slot| (index.entry(slot).memory.is_assistants(), index.entry(slot).order()))?;
         let sentence = index.sentences_stating(slot, edge).into_iter().next();
         Some((slot, sentence.unwrap_or(0..index.entry(slot).memory.content.len())))
     }
@@ -124,9 +117,8 @@ impl Draft<'_> {
         let Some((slot, bytes)) = self.stated(edge, period) else { return "asserted".to_owned() };
         // A text that was said twice may state two periods.
         let entry = self.wiki.index.entry(slot);
-        let said =
-            entry.memory.said_at.iter().copied().find(|&said| period.from.is_none_or(|from| from <= said));
-        self.quote(slot, &bytes, said.unwrap_or(entry.first_said()))
+        let said = entry.memory.times_of(&bytes).iter().copied().find(|&said| period.from <= Some(said));
+        self.quote(slot, &bytes, said.unwrap_or(entry.memory.time_of(&bytes)))
     }
 
     /// Writes the section, the latest change first, and returns Recall's `supersedes`.
@@ -181,7 +173,7 @@ impl Draft<'_> {
         let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for slot in slots.into_iter().take(RECENT) {
             let entry = index.entry(slot);
-            let text = |bytes: &Range<usize>| entry.memory.content.get(bytes.clone()).unwrap_or_default();
+            let text = |bytes: &Range<usize>| entry.quotable().get(bytes.clone()).unwrap_or_default();
             let outline = Outline::of(&entry.memory.content);
             let is_prose = |bytes: &&Range<usize>| {
                 let line =
@@ -205,7 +197,8 @@ impl Draft<'_> {
                 !overlap(&left_out, bytes) && seen.insert((entry.speaker, without_marker(text(bytes))))
             };
             if let Some(bytes) = sentence.filter(is_new).filter(|_| lines.len() < MENTIONS) {
-                lines.push(self.quote(slot, bytes, entry.last_said()));
+                let said = entry.memory.times_of(bytes).last();
+                lines.push(self.quote(slot, bytes, said.copied().unwrap_or(entry.last_said())));
             }
         }
         self.section("Latest mentions", &lines, 0);

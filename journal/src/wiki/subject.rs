@@ -69,12 +69,13 @@ pub(super) fn topics(index: &NamespaceIndex, folder: &Folder) -> BTreeMap<String
     entries.sort_by_key(|(_, entry)| entry.order());
     let mut found: BTreeMap<String, Subject> = BTreeMap::new();
     for (slot, entry) in entries {
-        let own =
-            entry.memory.content.lines().next().and_then(|line| Some(&line[section_heading(line)?.title]));
+        let own = entry.quotable().lines().next().and_then(|line| Some(&line[section_heading(line)?.title]));
         let outer = entry.memory.metadata.get("headings").and_then(|titles| titles.as_array());
         let outer = outer.into_iter().flatten().filter_map(|title| title.as_str());
         let tags = entry.memory.tags.iter().map(|tag| (tag.as_str(), "theme"));
-        for (name, category) in outer.chain(own).map(|title| (title.trim(), "concept")).chain(tags) {
+        for (name, category) in
+            outer.map(before_comment).chain(own).map(|title| (title.trim(), "concept")).chain(tags)
+        {
             let topic = found.entry(name_key(name)).or_insert_with(|| Subject::named(name, category));
             topic.memories.insert(slot);
         }
@@ -82,6 +83,11 @@ pub(super) fn topics(index: &NamespaceIndex, folder: &Folder) -> BTreeMap<String
     found
         .retain(|_, topic| topic.name.split_whitespace().count() <= LONGEST_TOPIC && !is_rubric(&topic.name));
     found
+}
+
+/// A heading up to its comment, which may go on below it.
+fn before_comment(title: &str) -> &str {
+    ["<!--", "%%"].iter().fold(title, |title, mark| title.split(mark).next().unwrap_or(title))
 }
 
 /// Whether a text holds a name as whole words, in any case.

@@ -1,32 +1,44 @@
-//! Extractive question answering. A search finds the memories, and each of their statements is then scored by
-//! the question's words and by the cross-encoder. The facts say which statements still hold.
+//! Answers. Where a question is a path, the graph answers it. Otherwise a search finds the memories, their
+//! statements are scored by the question's words and by the cross-encoder, and a reader picks a few words from the
+//! best. The facts say which statements still hold.
 
+mod by_path;
 mod candidates;
+mod citations;
+mod dates;
+mod passage;
+mod short;
 mod standing;
 mod statements;
+mod voices;
 mod wanted;
 
 use std::collections::HashSet;
 
-use chrono::NaiveDate;
 use memlace_engine::pages::Unanswered;
-use memlace_engine::time::Time;
-use memlace_engine::{Result, Source, Store};
+use memlace_engine::{Result, Store};
 use memlace_text::name_key;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::by_path::{PathAnswer, by_path};
 use self::candidates::Candidate;
+pub use self::citations::Citation;
 use self::wanted::{Wanted, as_of};
+use crate::filter::Filter;
+use crate::property_path::PropertyPath;
 use crate::rank::{Order, Question};
 use crate::rerank::{CrossEncoder, scores_of};
 use crate::search::search;
+use crate::sparql::bound_by;
 use crate::{Reranker, Search};
 
 /// How many search results are split into statements.
 const MEMORIES_READ: usize = 40;
 /// A statement that scores within this of the best is quoted too.
-const CLOSE: f32 = 0.1;
+const CLOSE: f32 = 0.2;
+/// What the speaker who is asked about says must lead what the other says by this much.
+const MIXED_UP: f32 = 0.03;
 /// A statement that scores within this of the best, and has as many of the question's words, is taken to be
 /// the same thing said at another time.
 const RIVAL: f32 = 0.1;
@@ -37,32 +49,13 @@ const RIVAL: f32 = 0.1;
 pub struct Answer {
     /// The best sentence, or what a language model wrote; `None` if there is no record.
     pub answer: Option<String>,
+    /// The answer alone, in a few words. It is `None` also where no few words answer.
+    pub short_answer: Option<String>,
+    /// The SPARQL query that gave it, if the graph did and `explain` was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
     /// The sentences that support it, the best first.
     pub citations: Vec<Citation>,
-}
-
-/// A sentence, and where it stands.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Citation {
-    /// As it is written, or an asserted fact in words.
-    pub text: String,
-    /// The heading that it stands under, and what introduces its list.
-    pub context: Option<String>,
-    /// Its memory's id, which is empty for an asserted fact.
-    pub memory: String,
-    /// When it was said.
-    pub said_at: Time,
-    /// The day of that, for its speaker.
-    pub day: NaiveDate,
-    /// Who said it.
-    pub speaker: Option<String>,
-    /// Its file, and its own lines there.
-    pub source: Option<Source>,
-    /// Something said later, or a correction, has taken its place.
-    pub outdated: bool,
-    /// It is a fact that a user asserted, and no memory's sentence.
-    pub asserted: bool,
 }
 
 /// Answers from the best results of a search. A question with no answer is noted, for `dream`.
@@ -72,15 +65,15 @@ pub fn answer(
     request: &Search,
     reranker: Option<&dyn Reranker>,
 ) -> Result<Answer> {
-    let citations = citations(store, namespace, request, reranker)?;
-    match citations.first().filter(|_| request.counts_as_access) {
+    let found = best_answer(store, namespace, request, reranker)?;
+    match found.citations.first().filter(|_| request.counts_as_access) {
         Some(first) if first.asserted => {}
         Some(first) => drop(store.get(namespace, &first.memory, true)),
         // Failing to record the question must not fail the answer.
         None if request.counts_as_access => drop(store.note_unanswered(namespace, &request.query)),
         None => {}
     }
-    Ok(Answer { answer: citations.first().map(|first| first.text.clone()), citations })
+    Ok(found)
 }
 
 /// The questions that had no answer when they were asked, and have none now.
@@ -88,18 +81,21 @@ pub fn still_unanswered(store: &Store, namespace: &str) -> Result<Vec<Unanswered
     let mut open = Vec::new();
     for asked in store.unanswered(namespace)? {
         open.extend(
-            citations(store, namespace, &Search::new(&asked.question), None)?.is_empty().then_some(asked),
+            best_answer(store, namespace, &Search::new(&asked.question), None)?
+                .answer
+                .is_none()
+                .then_some(asked),
         );
     }
     Ok(open)
 }
 
-fn citations(
+fn best_answer(
     store: &Store,
     namespace: &str,
     request: &Search,
     reranker: Option<&dyn Reranker>,
-) -> Result<Vec<Citation>> {
+) -> Result<Answer> {
     let mut wide = Search {
         top_k: MEMORIES_READ.max(request.top_k),
         rerank: false,
@@ -109,12 +105,78 @@ fn citations(
     if let Some((query, time)) = as_of(&request.query).filter(|_| request.as_of.is_none()) {
         (wide.query, wide.as_of) = (query, Some(time));
     }
-    let hits = search(store, namespace, &wide, None)?;
+    store.config().limits.check_query(&wide.query)?;
+    let Some((found, query)) = from_graph(store, namespace, &wide)? else {
+        return from_text(store, namespace, (&wide, request.top_k), reranker);
+    };
+    let PathAnswer { short, mut citations, hops, has_changed } = found;
+    // What a value was before is worth seeing beside it.
+    if hops == 1 && has_changed {
+        let (.., mut candidates) = ranked(store, namespace, &wide, reranker)?;
+        candidates
+            .retain(|it| it.is_support() && it.citation().outdated && !citations.contains(&it.citation()));
+        citations.extend(quoted(candidates).iter().map(Candidate::citation));
+    }
+    citations.truncate(request.top_k.max(hops));
+    Ok(Answer {
+        answer: citations.first().map(|first| first.text.clone()),
+        short_answer: Some(short),
+        query: request.explain.then_some(query),
+        citations,
+    })
+}
+
+fn from_graph(store: &Store, namespace: &str, request: &Search) -> Result<Option<(PathAnswer, String)>> {
+    let Some(path) = PropertyPath::of(store, namespace, request)? else { return Ok(None) };
+    let bound = bound_by(store, namespace, ("--where", &request.pattern), request.as_of)?;
+    let found = store.with_index(namespace, |index| {
+        Ok(by_path(
+            index,
+            &Question::of(index, request),
+            &path,
+            &Filter::new(index, request, bound.as_deref())?,
+        ))
+    })?;
+    Ok(found.map(|found| (found, path.query)))
+}
+
+fn from_text(
+    store: &Store,
+    namespace: &str,
+    (request, most): (&Search, usize),
+    reranker: Option<&dyn Reranker>,
+) -> Result<Answer> {
+    let (question, wanted, mut candidates) = ranked(store, namespace, request, reranker)?;
+    if !store.is_basic() && !wanted.is_open && !candidates.is_empty() {
+        short::read(store, &request.query, &mut candidates)?;
+        Candidate::credit_revisions(&mut candidates);
+        candidates.sort_by(|a, b| b.final_score().total_cmp(&a.final_score()));
+    }
+    candidates.retain(Candidate::is_support);
+    break_tie_by_time(&question, &mut candidates);
+    let mut quoted = quoted(candidates);
+    quoted.truncate(most);
+    Ok(Answer {
+        answer: quoted.first().map(Candidate::answer),
+        short_answer: quoted.first().and_then(|first| first.short_answer.clone()),
+        query: None,
+        citations: quoted.iter().map(Candidate::citation).collect(),
+    })
+}
+
+/// The statements that may answer, the best first.
+fn ranked(
+    store: &Store,
+    namespace: &str,
+    request: &Search,
+    reranker: Option<&dyn Reranker>,
+) -> Result<(Question, Wanted, Vec<Candidate>)> {
+    let hits = search(store, namespace, request, None)?;
     let (question, wanted, mut candidates) = store.with_index(namespace, |index| {
-        let question = Question::new(index, &wide.query, wide.as_of);
-        let wanted = Wanted::new(index, &wide.query, &question);
+        let question = Question::of(index, request);
+        let wanted = Wanted::new(index, &request.query, &question);
         let mut candidates = Candidate::likeliest(index, &question, &wanted, &hits);
-        candidates.extend(Candidate::asserted(index, &question, &wanted, &wide));
+        candidates.extend(Candidate::asserted(index, &question, &wanted, request));
         Ok((question, wanted, candidates))
     })?;
     let cross_encoder = CrossEncoder(store);
@@ -128,11 +190,15 @@ fn citations(
     // If none of the question's names occurs in the namespace, there is no answer, however well its other
     // words match.
     candidates.retain(|candidate| {
-        (question.known_names > 0.0 || candidate.is_asserted()) && candidate.is_support()
+        (question.known_names > 0.0 || candidate.is_asserted()) && !candidate.is_about_other
     });
     candidates.sort_by(|a, b| b.score().total_cmp(&a.score()));
-    break_tie_by_time(&question, &mut candidates);
-    Ok(quoted(candidates).iter().take(request.top_k).map(Candidate::citation).collect())
+    let (others, mut own): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|it| it.stand_in.is_some());
+    // Where another speaker's own words fit as well, the question has mixed the two up.
+    if others.first().zip(own.first()).is_some_and(|(other, own)| other.score() + MIXED_UP > own.score()) {
+        own.clear();
+    }
+    Ok((question, wanted, own))
 }
 
 /// Among the statements that are about as good as the best, puts first the earliest or the latest, if the

@@ -1,9 +1,12 @@
 //! What the facts say of a memory's sentences: which are outdated, and which give the value that is asked for.
 
 use std::ops::Range;
+use std::slice::from_ref;
 
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::{EdgeId, Origin, Slot};
+use memlace_engine::index::{EdgeId, Entry, Origin, Slot};
+use memlace_text::vocabulary::{Predicate, is_literal_kind};
+use memlace_text::{Analysis, Relation};
 
 use super::wanted::Wanted;
 use crate::outdated::{lapses, latest_news, overlap, superseder};
@@ -49,9 +52,9 @@ pub(super) struct Standings {
 
 impl Standings {
     pub fn new(index: &NamespaceIndex, question: &Question, wanted: &Wanted, slot: Slot) -> Self {
-        let (graph, now) = (index.graph(), question.now);
+        let (graph, now, viewpoint) = (index.graph(), question.now, question.viewpoint());
         let is_asked_for = |edge: EdgeId| question.cues.ask_for(&graph.edge(edge).predicate);
-        let lapsed = lapses(index, slot, now).map(|lapse| {
+        let lapsed = lapses(index, slot, viewpoint).map(|lapse| {
             let (is_value, is_asked_for) = (is_attribute(index, lapse.edge), is_asked_for(lapse.edge));
             let is_rejected = question.wants_present() && question.rejects_replaced(is_value);
             let is_revised =
@@ -61,7 +64,7 @@ impl Standings {
                 .filter(|_| is_revised)
                 .map(|period| latest_news(index, (lapse.edge, period), now));
             Lapsed {
-                sentences: index.sentences_stating(slot, lapse.edge),
+                sentences: lapse.sentences(index),
                 is_asked_for,
                 is_overruled: is_asked_for && lapse.is_corrected && (lapse.period.is_none() || is_rejected),
                 revisions: news.unwrap_or_default(),
@@ -69,9 +72,8 @@ impl Standings {
         });
         let lapsed: Vec<_> = lapsed.collect();
         let holding = index.entry(slot).edges().iter().filter_map(|&edge| {
-            graph
-                .edge(edge)
-                .holding_at(now)
+            viewpoint
+                .holding(index, edge)
                 .filter(|period| period.supports.contains(&Origin::Memory(slot)))?;
             let is_asked_for = is_asked_for(edge);
             let is_wanted_value = is_asked_for
@@ -104,4 +106,18 @@ impl Standings {
             revisions: revised.flat_map(|fact| fact.revisions.clone()).collect(),
         }
     }
+}
+
+/// Whether the graph knows what some bytes of a memory say of two named things, and none of it is asked for. Where
+/// Ola lives is then no answer to where Ola was born, though a reader would take it for one.
+pub(super) fn states_other_facts(entry: &Entry, bytes: &Range<usize>, question: &Question) -> bool {
+    let Analysis { sentences, mentions, relations, .. } = entry.analysis();
+    let is_here = |it: &&Relation| sentences.get(it.sentence).is_some_and(|it| overlap(from_ref(it), bytes));
+    let mut stated = relations.iter().filter(is_here).peekable();
+    stated.peek().is_some()
+        && stated.all(|it| {
+            let is_named =
+                mentions.get(it.object).is_some_and(|end| !end.common && !is_literal_kind(&end.kind));
+            is_named && Predicate::named(&it.predicate).is_some() && !question.cues.ask_for(&it.predicate)
+        })
 }

@@ -8,11 +8,12 @@ use memlace_engine::time::{self, Time};
 use memlace_text::dates::find_dates;
 use memlace_text::{Word, terms, words};
 
+use super::voices::Associate;
 use crate::rank::Question;
 
 const QUANTITIES: &[&str] = &["much", "many", "long", "old", "big", "large", "far", "often", "high"];
 /// Nouns whose value is a figure, as they are stemmed.
-const MEASURES: &str = "amount budget cost count date deadline fee figure headcount limit number percentage \
+const MEASURES: &str = "amount budget cost count date deadline fee figure headcount limit number percentage port \
     price rate rent salary size sum time total value version";
 /// The words of an open question, such as "What happened on Monday?".
 const OPEN_QUESTION_WORDS: &str = "happen did go going say said note log logged write wrote work record";
@@ -53,6 +54,7 @@ pub(super) struct Wanted {
     terms: Vec<(String, f32)>,
     /// The terms of each entity that it surely names.
     names: Vec<Vec<String>>,
+    pub associate: Option<Associate>,
     kind: Kind,
     asked: HashSet<String>,
     today: NaiveDate,
@@ -76,10 +78,15 @@ impl Wanted {
         };
         let written = index.names_in(text).into_iter().map(|name| &text[name.bytes]);
         let names = written.filter(|name| name.starts_with(char::is_uppercase)).map(terms);
+        // "Mail-service" is the name of something, though no memory speaks of mail.
+        let joined = text.split_whitespace().filter(|part| part.contains(['-', '_'])).flat_map(terms);
+        let unknown = joined.filter(|term| kept.contains(term) && index.keywords().postings(term).is_empty());
+        let names = names.chain(unknown.map(|term| vec![term]));
         Self {
             is_open: question.span.is_some() && kept.iter().all(|term| open_words.contains(term)),
             terms: question.terms.iter().filter(|(term, _)| kept.contains(term)).cloned().collect(),
             names: names.filter(|name| !name.is_empty()).collect(),
+            associate: Associate::in_question(text),
             text: undated,
             kind,
             asked: all.iter().map(|word| word.text.to_lowercase()).collect(),
@@ -102,6 +109,13 @@ impl Wanted {
     /// Whether the question has no terms but these.
     pub fn is_within(&self, terms: &HashSet<String>) -> bool {
         self.terms.iter().all(|(term, _)| terms.contains(term))
+    }
+
+    /// Whether it asks something of one name, and a statement has none of its other terms.
+    pub fn shares_only_name(&self, presence: impl Fn(&String) -> f32) -> bool {
+        let [name] = &self.names[..] else { return false };
+        let mut others = self.terms.iter().filter(|(term, _)| !name.contains(term)).peekable();
+        others.peek().is_some() && others.all(|(term, _)| presence(term) == 0.0)
     }
 
     /// The share of the names in the question that a statement lacks.

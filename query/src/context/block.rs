@@ -1,15 +1,16 @@
 //! The text of a context, and its budget.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::{EdgeId, PassageId, Period};
-use memlace_engine::time::Time;
+use memlace_engine::index::{Dated, EdgeId, PassageId};
 use memlace_text::{Status, name_key, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::outdated::is_outdated;
+use super::quotation::{Quotation, quotations};
+use crate::Viewpoint;
 use crate::reliability::is_reliable;
 use crate::wording::{due_in_words, in_words};
 
@@ -46,27 +47,27 @@ pub(super) fn tokens(text: &str) -> usize {
     words(text).iter().map(|word| cost(word.text)).sum::<usize>().max(text.len().div_ceil(4)) + 1
 }
 
-/// One period of a fact.
-pub(super) type Dated<'a> = (EdgeId, &'a Period);
-
-/// The reliable facts among `edges` that hold at `now`.
+/// The reliable facts among `edges` that hold.
 pub(super) fn holding(
     index: &NamespaceIndex,
     edges: impl IntoIterator<Item = EdgeId>,
-    now: Time,
+    viewpoint: Viewpoint,
 ) -> impl Iterator<Item = Dated<'_>> {
-    let periods =
-        edges.into_iter().filter_map(move |edge| Some((edge, index.graph().edge(edge).holding_at(now)?)));
+    let periods = edges.into_iter().filter_map(move |edge| Some((edge, viewpoint.holding(index, edge)?)));
     periods.filter(|(_, period)| is_reliable(index, period))
 }
 
-/// A fact with its date.
-pub(super) fn fact_line(index: &NamespaceIndex, (edge, period): Dated, now: Time) -> String {
-    let when = match (period.status_at(now), period.to_day) {
+/// A fact with its date, and across projects with those that it is for.
+pub(super) fn fact_line(index: &NamespaceIndex, (edge, period): Dated, viewpoint: Viewpoint) -> String {
+    let when = match (period.status_at(viewpoint.now), period.to_day) {
         (Status::Ended, Some(to)) => Some(format!("ended {to}")),
         _ => due_in_words(period).or_else(|| period.from_day.map(|from| format!("since {from}"))),
     };
-    one_line(&(in_words(index, edge) + &when.map(|when| format!(" ({when})")).unwrap_or_default()))
+    let projects = if viewpoint.project.is_none() { index.projects_of(edge, period) } else { Vec::new() };
+    let notes =
+        Vec::from_iter(when.into_iter().chain(projects.iter().map(|name| format!("in {name}")))).join(", ");
+    let fact = in_words(index, edge);
+    one_line(&if notes.is_empty() { fact } else { format!("{fact} ({notes})") })
 }
 
 /// Joins a text's lines, so that stored text cannot start a heading or a list item of its own.
@@ -77,6 +78,7 @@ fn one_line(text: &str) -> String {
 pub(super) struct Block {
     pub context: Context,
     pub budget: usize,
+    pub viewpoint: Viewpoint,
     /// The heading that the next line opens.
     heading: Option<String>,
     /// The facts and texts that have been offered already, so that none is repeated.
@@ -84,8 +86,8 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn new(budget: usize) -> Self {
-        Self { context: Context::default(), budget, heading: None, said: HashSet::new() }
+    pub fn new(budget: usize, viewpoint: Viewpoint) -> Self {
+        Self { context: Context::default(), budget, viewpoint, heading: None, said: HashSet::new() }
     }
 
     /// Adds a line if the total then stays within `ceiling`.
@@ -114,13 +116,12 @@ impl Block {
         index: &NamespaceIndex,
         heading: &str,
         facts: impl IntoIterator<Item = Dated<'a>>,
-        now: Time,
     ) {
         self.open(heading);
         let ceiling =
             self.context.tokens + ((self.budget - self.context.tokens) as f32 * FACT_SHARE) as usize;
-        let mut misfits = 0;
-        for line in facts.into_iter().map(|fact| fact_line(index, fact, now)) {
+        let (mut misfits, viewpoint) = (0, self.viewpoint);
+        for line in facts.into_iter().map(|fact| fact_line(index, fact, viewpoint)) {
             misfits += usize::from(self.said.insert(line.clone()) && !self.push(&line, ceiling));
             if misfits == MOST_MISFITS {
                 break;
@@ -128,33 +129,37 @@ impl Block {
         }
     }
 
-    pub fn quote(&mut self, index: &NamespaceIndex, passage: PassageId, text: &str, now: Time) {
+    /// Quotes the sentences of a passage that `is_wanted` accepts. Returns whether it had any.
+    pub fn quote(
+        &mut self,
+        index: &NamespaceIndex,
+        passage: PassageId,
+        is_wanted: impl Fn(&Range<usize>) -> bool,
+    ) -> bool {
         let entry = index.entry(index.slot_of_passage(passage));
-        if !self.said.insert(format!("{:?} {}", entry.speaker, name_key(text))) {
-            return;
+        let quotations = quotations(index, passage, self.viewpoint, is_wanted);
+        for Quotation { label, text } in &quotations {
+            let is_new =
+                self.said.insert(format!("{:?} {}", (entry.speaker, entry.subject()), name_key(text)));
+            if is_new && self.push_or_cut(one_line(&format!("{label}{text}"))) {
+                self.context.memories.push(entry.memory.id.clone());
+            }
         }
-        let said =
-            entry.memory.said_at.iter().rev().find(|said| **said <= now).unwrap_or(&entry.memory.created_at);
-        let said = entry.memory.timezone.day(*said);
-        let speaker = entry
-            .memory
-            .speaker
-            .as_ref()
-            .filter(|name| !text.starts_with(*name))
-            .map(|name| format!("{name}: "))
-            .unwrap_or_default();
-        let mark = if is_outdated(index, passage, now) { ", outdated" } else { "" };
-        let mut line = one_line(&format!("[{said}, {}{mark}] {speaker}{text}", entry.memory.id));
-        // Only the best passage is worth cutting; a later one gives way to a shorter one.
+        self.context.memories.dedup();
+        !quotations.is_empty()
+    }
+
+    /// Only the best passage is worth cutting; a later one gives way to a shorter one.
+    fn push_or_cut(&mut self, mut line: String) -> bool {
         while !self.push(&line, self.budget) {
             let cut = line[..line.floor_char_boundary(line.len() * 4 / 5)]
                 .trim_end_matches(|c: char| c.is_ascii_alphanumeric())
                 .trim_end();
             if !self.context.memories.is_empty() || tokens(cut) < SHORTEST_CUT || !cut.contains("] ") {
-                return;
+                return false;
             }
             line = format!("{cut}…");
         }
-        self.context.memories.push(entry.memory.id.clone());
+        true
     }
 }

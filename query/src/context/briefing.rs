@@ -1,15 +1,17 @@
 //! What an agent should know before any question: what stands however old it is, and then what is recent.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use chrono::{NaiveTime, TimeDelta};
-use memlace_engine::index::{EdgeId, Entry, Slot};
+use memlace_engine::index::{Dated, EdgeId, Slot};
 use memlace_engine::time::Time;
 use memlace_engine::{NamespaceIndex, Priority};
 use memlace_text::vocabulary::{COMMITTED_TO, DECIDED, REQUIRES};
 
-use super::block::{Block, Dated, MOST_MISFITS, MOST_PASSAGES, fact_line, holding, tokens};
-use crate::outdated::{is_outdated, lapsed_sentences};
+use super::block::{Block, Context, MOST_MISFITS, MOST_PASSAGES, fact_line, holding, tokens};
+use crate::Viewpoint;
+use crate::outdated::{lapsed_sentences, overlap};
 use crate::reliability::is_reliable;
 use crate::wording::is_attribute;
 
@@ -25,32 +27,34 @@ const STANDING_SHARE: f32 = 0.6;
 /// How far back from the newest memory "lately" reaches.
 const LATELY: TimeDelta = TimeDelta::days(30);
 
-pub(super) fn briefing(index: &NamespaceIndex, block: &mut Block) {
+pub(super) fn briefing(index: &NamespaceIndex, project: Option<&str>, budget: usize) -> Context {
     let (graph, now) = (index.graph(), index.clock());
-    standing(index, block);
+    let viewpoint = Viewpoint::new(now, project);
+    let mut block = Block::new(budget, viewpoint);
+    standing(index, &mut block);
 
     let own = index.user().into_iter().flat_map(|user| graph.facts_of(user)).map(|(edge, _)| edge);
-    let mut own: Vec<_> = holding(index, own.filter(|&edge| !is_standing(index, edge)), now).collect();
+    let mut own: Vec<_> = holding(index, own.filter(|&edge| !is_standing(index, edge)), viewpoint).collect();
     own.sort_by_key(|&(edge, period)| {
         (!graph.edge(edge).predicate.ends_with("likes"), Reverse(period.from), names(index, edge))
     });
-    block.facts(index, "About the user", own, now);
+    block.facts(index, "About the user", own);
 
-    let mut entries: Vec<_> = index.entries().collect();
-    entries.sort_by_key(|(_, entry)| Reverse((entry.last_said(), entry.order())));
+    // What the user said of themselves in other projects is among the facts above.
+    let mut entries: Vec<_> =
+        index.entries().filter(|(_, it)| !it.is_idle && !viewpoint.is_foreign(it)).collect();
+    let lately = entries.iter().map(|(_, entry)| entry.last_said()).max().unwrap_or(now).min(now) - LATELY;
+    entries.sort_by_key(|(_, it)| (it.memory.is_assistants(), Reverse((it.last_said(), it.order()))));
     let quote_all = |block: &mut Block, heading, priority, since: Time| {
         block.open(heading);
-        let wanted = entries.iter().filter(|(slot, entry)| {
-            entry.memory.priority == priority && entry.last_said() >= since && is_current(index, *slot, entry)
-        });
-        for (_, entry) in wanted.take(MOST_PASSAGES) {
-            block.quote(index, entry.passages.start, entry.text_of(entry.passages.start), now);
-        }
+        let wanted =
+            entries.iter().filter(|(_, it)| it.memory.priority == priority && it.last_said() >= since);
+        wanted.filter(|(slot, _)| quote_current(index, block, *slot, since)).take(MOST_PASSAGES).count();
     };
-    quote_all(block, "Important", Priority::High, Time::MIN_UTC);
-    let lately = entries.first().map_or(now, |(_, entry)| entry.last_said().min(now)) - LATELY;
-    block.facts(index, "Changed lately", changes(index, lately), now);
-    quote_all(block, "Said lately", Priority::Medium, lately);
+    quote_all(&mut block, "Important", Priority::High, Time::MIN_UTC);
+    block.facts(index, "Changed lately", changes(index, viewpoint, lately));
+    quote_all(&mut block, "Said lately", Priority::Medium, lately);
+    block.context
 }
 
 fn is_standing(index: &NamespaceIndex, edge: EdgeId) -> bool {
@@ -64,19 +68,22 @@ fn names(index: &NamespaceIndex, edge: EdgeId) -> [&str; 3] {
     [&graph.entity(subject).name, &graph.entity(object).name, &graph.edge(edge).predicate]
 }
 
-/// False for what is outdated, and for a memory that says nothing but a promise that was kept.
-fn is_current(index: &NamespaceIndex, slot: Slot, entry: &Entry) -> bool {
-    let lapsed = lapsed_sentences(index, slot, index.clock());
-    let is_spent = !lapsed.is_empty() && entry.analysis().sentences.iter().all(|it| lapsed.contains(it));
-    !is_spent && !entry.passages.is_empty() && !is_outdated(index, entry.passages.start, index.clock())
+/// Quotes the first passage of a memory that has sentences from `since` on, without those that are outdated or make a
+/// promise that was kept. Returns whether there is one.
+fn quote_current(index: &NamespaceIndex, block: &mut Block, slot: Slot, since: Time) -> bool {
+    let (entry, lapsed) = (index.entry(slot), lapsed_sentences(index, slot, block.viewpoint));
+    let is_wanted = |sentence: &Range<usize>| {
+        !overlap(&lapsed, sentence) && entry.memory.times_of(sentence).last() >= Some(&since)
+    };
+    entry.passages.clone().any(|passage| block.quote(index, passage, is_wanted))
 }
 
 /// The facts that began or ended since a time, the latest first. An old value is left out, since its successor
 /// says what changed.
-fn changes(index: &NamespaceIndex, since: Time) -> Vec<Dated<'_>> {
+fn changes(index: &NamespaceIndex, viewpoint: Viewpoint, since: Time) -> Vec<Dated<'_>> {
     let (graph, now) = (index.graph(), index.clock());
     let edges = graph.facts().filter(|&edge| !is_standing(index, edge));
-    let periods = edges.flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
+    let periods = edges.flat_map(|edge| viewpoint.periods(index, edge).map(move |period| (edge, period)));
     let changes = periods.filter_map(|(edge, period)| {
         let end = period.to.filter(|to| *to <= now);
         let time = end.or(period.from).filter(|time| (since..=now).contains(time))?;
@@ -101,11 +108,15 @@ struct Section<'a> {
 impl<'a> Section<'a> {
     /// The user's own facts come first, then those of high priority, then those nearest in time: a commitment
     /// by when it is due, and the rest by when they began.
-    fn new(index: &'a NamespaceIndex, (heading, predicates): (&'static str, &[&str])) -> Self {
+    fn new(
+        index: &'a NamespaceIndex,
+        viewpoint: Viewpoint,
+        (heading, predicates): (&'static str, &[&str]),
+    ) -> Self {
         let (graph, now, user) = (index.graph(), index.clock(), index.user());
         let rank = |edge: EdgeId| predicates.iter().position(|name| *name == graph.edge(edge).predicate);
         let mut facts: Vec<_> =
-            holding(index, graph.facts().filter(|&edge| rank(edge).is_some()), now).collect();
+            holding(index, graph.facts().filter(|&edge| rank(edge).is_some()), viewpoint).collect();
         facts.sort_by_cached_key(|&(edge, period)| {
             let priority = period
                 .supports
@@ -143,13 +154,13 @@ impl<'a> Section<'a> {
 /// Each next line goes to the section that has had the fewest tokens. So every kind gets a share, and what one
 /// does not need goes to the others.
 fn standing(index: &NamespaceIndex, block: &mut Block) {
-    let mut sections = STANDING.map(|kind| Section::new(index, kind));
+    let mut sections = STANDING.map(|kind| Section::new(index, block.viewpoint, kind));
     let mut room = (block.budget as f32 * STANDING_SHARE) as usize;
     let is_open = |section: &&mut Section| section.waiting.len() > 0 && section.misfits < MOST_MISFITS;
     while let Some(section) = sections.iter_mut().filter(is_open).min_by_key(|section| section.tokens)
         && let Some(fact) = section.waiting.next()
     {
-        let line = fact_line(index, fact, index.clock());
+        let line = fact_line(index, fact, block.viewpoint);
         let heading =
             section.lines.is_empty().then(|| format!("\n## {}\n", section.heading(section.total - 1)));
         let cost = tokens(&format!("{}- {line}\n", heading.unwrap_or_default()));
@@ -171,17 +182,15 @@ fn standing(index: &NamespaceIndex, block: &mut Block) {
 
 #[cfg(test)]
 mod tests {
+    use memlace_engine::Role;
     use memlace_engine::index::fixture::{Fixture, year};
     use memlace_text::Status;
     use proptest::prelude::*;
 
-    use super::super::block::Context;
     use super::*;
 
     fn briefed(fixture: &Fixture, budget: usize) -> Context {
-        let mut block = Block::new(budget);
-        briefing(&fixture.build(), &mut block);
-        block.context
+        briefing(&fixture.build(), None, budget)
     }
 
     #[test]
@@ -250,6 +259,29 @@ mod tests {
             .due("1 June 2025");
         let expected = "## Open commitments\n- Ola committed to: book the hall (due 2025-01-10)\n";
         assert!(briefed(&told, 1000).text.starts_with(expected));
+    }
+
+    #[test]
+    fn a_project_gets_its_own_rules_and_the_users_traits_but_no_assistants_rule_or_idle_turn() {
+        let said = |told: Fixture, project: &str, role| {
+            told.with(|memory| (memory.project, memory.role) = (Some(project.to_owned()), Some(role)))
+        };
+        let told =
+            said(Fixture::default().fact(year(2020), ("user", "requires", "lock up")), "a", Role::User);
+        let told = said(told.fact(year(2020), ("user", "has_trait", "vegan")), "a", Role::User);
+        let told = said(told.fact(year(2024), ("user", "requires", "hum")), "b", Role::Assistant);
+        let index = said(told.note(year(2024), "ok"), "b", Role::User).build();
+        assert_eq!(
+            briefing(&index, Some("b"), 1000).text,
+            "## Traits and allergies\n- user has trait: vegan (since 2020-01-01)\n\n\
+             ## Said lately\n- [2024-01-01, m2] assistant: user requires hum.\n"
+        );
+        assert!(
+            briefing(&index, Some("a"), 1000)
+                .text
+                .starts_with("## Rules\n- Rule: lock up (since 2020-01-01)\n")
+        );
+        assert!(briefing(&index, None, 1000).text.contains("Rule: lock up (since 2020-01-01, in a)\n"));
     }
 
     #[test]

@@ -2,23 +2,23 @@
 
 mod block;
 mod briefing;
-
-use std::cmp::Reverse;
+mod facts;
+mod quotation;
 
 use memlace_engine::{Error, NamespaceIndex, Result, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::block::Context;
-use self::block::{Block, MOST_PASSAGES, holding};
+use self::block::{Block, MOST_PASSAGES};
 use self::briefing::briefing;
-use crate::asserted::asserted;
+use self::facts::facts_for;
 use crate::rank::Question;
 use crate::{Hit, Reranker, Search, search};
 
 /// How many of the best hits have their facts listed.
 const LEADING_HITS: usize = 5;
-/// A passage that scores less than this share of the best is padding.
+/// A passage with less than this share of the best one's merit is padding.
 const WEAKEST_PASSAGE: f32 = 0.4;
 
 /// What to build a context for.
@@ -30,11 +30,13 @@ pub struct ContextRequest {
     pub search: Option<Search>,
     /// The budget; 1000 by default.
     pub max_tokens: usize,
+    /// The project that the block is for. It takes the place of the question's.
+    pub project: Option<String>,
 }
 
 impl Default for ContextRequest {
     fn default() -> Self {
-        Self { search: None, max_tokens: 1000 }
+        Self { search: None, max_tokens: 1000, project: None }
     }
 }
 
@@ -54,55 +56,41 @@ pub fn context(
     if request.max_tokens == 0 {
         return Err(Error::invalid("the budget is 0 tokens; give a larger one"));
     }
-    let asked = request.search.as_ref().map(|asked| Search { top_k: MOST_PASSAGES, ..asked.clone() });
+    let asked = request.search.as_ref().map(|asked| Search {
+        top_k: MOST_PASSAGES,
+        is_for_prompt: true,
+        project: request.project.clone().or_else(|| asked.project.clone()),
+        ..asked.clone()
+    });
     let hits = asked
         .as_ref()
         .map(|asked| search(store, namespace, asked, reranker.filter(|_| asked.rerank)))
         .transpose()?
         .unwrap_or_default();
-    let mut block = Block::new(request.max_tokens);
     store.with_index(namespace, |index| {
-        match &asked {
-            Some(asked) => answer(index, asked, &hits, &mut block),
-            None => briefing(index, &mut block),
-        }
-        Ok(block.context)
+        Ok(match &asked {
+            Some(asked) => answer(index, asked, &hits, request.max_tokens),
+            None => briefing(index, request.project.as_deref(), request.max_tokens),
+        })
     })
 }
 
-fn answer(index: &NamespaceIndex, asked: &Search, hits: &[Hit], block: &mut Block) {
-    let (graph, question) = (index.graph(), Question::new(index, &asked.query, asked.as_of));
-    let Some(best) = hits.first() else {
-        let edges = asserted(index, &question, asked).into_iter().map(|(edge, _)| edge);
-        return block.facts(index, "Facts", holding(index, edges, question.now), question.now);
-    };
-    let hits: Vec<_> = hits
-        .iter()
-        .filter(|hit| hit.score >= WEAKEST_PASSAGE * best.score)
-        .filter_map(|hit| Some((index.slot_of(&hit.memory.id)?, hit)))
-        .collect();
+fn answer(index: &NamespaceIndex, asked: &Search, hits: &[Hit], budget: usize) -> Context {
+    let question = Question::of(index, asked);
+    let mut block = Block::new(budget, question.viewpoint());
+    let entry = |passage| index.entry(index.slot_of_passage(passage));
+    let mut hits: Vec<_> = hits.iter().filter_map(|hit| Some((hit.passage_in(index)?, hit.merit))).collect();
+    hits.retain(|&(passage, _)| !entry(passage).is_idle);
+    let best = hits.first().map_or(0.0, |(_, merit)| *merit);
+    hits.retain(|(_, merit)| *merit >= WEAKEST_PASSAGE * best);
     let stated: Vec<_> =
-        hits.iter().take(LEADING_HITS).flat_map(|(slot, _)| index.entry(*slot).edges()).copied().collect();
-    let about: Vec<_> =
-        question.entities.iter().flat_map(|named| graph.facts_of(named.node)).map(|(edge, _)| edge).collect();
-    let mut edges: Vec<_> = about.iter().chain(&stated).copied().collect();
-    edges.sort_by_cached_key(|edge| {
-        let (subject, object) = graph.ends(*edge);
-        let is_about = question.names(subject) || question.names(object);
-        let merit = 2 * u8::from(question.cues.ask_for(&graph.edge(*edge).predicate))
-            + u8::from(stated.contains(edge))
-            + u8::from(is_about);
-        (Reverse(merit), graph.entity(subject).name.clone(), graph.entity(object).name.clone())
-    });
-    block.facts(index, "Facts", holding(index, edges, question.now), question.now);
+        hits.iter().take(LEADING_HITS).flat_map(|&(passage, _)| entry(passage).edges()).copied().collect();
+    block.facts(index, "Facts", facts_for(index, &question, asked, (!hits.is_empty()).then_some(&stated)));
     block.open("Memories");
-    for (slot, hit) in hits {
-        let (entry, text) = (index.entry(slot), hit.passage.as_ref().unwrap_or(&hit.memory.content));
-        let matched = entry.passages.clone().find(|&passage| entry.text_of(passage) == text);
-        if let Some(passage) = matched.or(entry.passages.clone().next()) {
-            block.quote(index, passage, text, question.now);
-        }
+    for (passage, _) in hits {
+        block.quote(index, passage, |_| true);
     }
+    block.context
 }
 
 #[cfg(test)]
@@ -116,11 +104,10 @@ mod tests {
         let moved = Fixture::default()
             .fact(year(2020), ("Ola", "lives_in", "Oslo"))
             .fact(year(2021), ("Ola", "lives_in", "Rome"));
-        let (index, mut block) = (moved.build(), Block::new(1000));
-        let hits = [1, 0].map(|passage| crate::hit::hit(&index, passage, year(2025)));
-        answer(&index, &Search::new("Where does Ola live?"), &hits, &mut block);
+        let (index, search) = (moved.build(), Search::new("Where does Ola live?"));
+        let hits = [1, 0].map(|passage| crate::hit::hit(&index, passage, &Question::of(&index, &search)));
         assert_eq!(
-            block.context.text,
+            answer(&index, &search, &hits, 1000).text,
             "## Facts\n- Ola lives in Rome (since 2021-01-01)\n\n## Memories\n\
              - [2021-01-01, m1] Ola lives in Rome.\n- [2020-01-01, m0, outdated] Ola lives in Oslo.\n"
         );

@@ -229,7 +229,7 @@ pub(super) fn along_facts(index: &NamespaceIndex, question: &Question, reached: 
             for &(edge, far, is_asked) in &facts {
                 let (kept, alike) = if is_asked { (ASKED_FOR, asked) } else { (UNASKED, facts.len()) };
                 let is_outdated =
-                    !question.past.is_asked_about && graph.edge(edge).holding_at(question.now).is_none();
+                    !question.past.is_asked_about && question.viewpoint().holding(index, edge).is_none();
                 let strength = path.strength * kept * if is_outdated { OUTDATED } else { 1.0 }
                     / (alike as f32).powf(0.3);
                 if strength < WEAKEST_ACTIVATION {

@@ -14,7 +14,7 @@ mod summaries;
 mod text;
 mod time_frame;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use memlace_engine::index::{Node, PassageId};
 use memlace_engine::{NamespaceIndex, Result, Store, Weights};
@@ -22,12 +22,13 @@ use memlace_engine::{NamespaceIndex, Result, Store, Weights};
 pub(crate) use self::activation::GraphPath;
 pub(crate) use self::near_duplicates::{Scored, demote_near_duplicates};
 pub(crate) use self::question::Question;
+pub(crate) use self::signals::EVIDENCE_NAMES;
 pub use self::signals::{EVIDENCE, Fitted, SIGNALS, Signal, Signals};
 pub(crate) use self::summaries::SummarySources;
 use self::text::TextScores;
 pub(crate) use self::time_frame::Order;
 use crate::Search;
-use crate::filter::Filter;
+use crate::filter::{Filter, SlotSet};
 
 /// Candidates taken from each source, unless more results than that are wanted.
 const DEPTH: usize = 100;
@@ -39,6 +40,10 @@ const SUBJECT_BONUS: f32 = 0.3;
 const PARAPHRASE: f32 = 0.35;
 /// The width of the logistic curve around [`PARAPHRASE`].
 const PARAPHRASE_SPREAD: f32 = 0.06;
+/// The probability that a task needs the one passage that names something which the task names too.
+const RARE_TOPIC: f32 = 0.9;
+/// Once a query has found a path, what activation only guessed counts for this much.
+const BESIDE_PATH: f32 = 0.3;
 /// Uses at which the frequency factor reaches a half.
 const HALF_FREQUENT: f32 = 5.0;
 
@@ -56,8 +61,10 @@ pub(crate) type Candidates = BTreeMap<PassageId, Candidate>;
 pub(crate) struct Gathered {
     pub candidates: Candidates,
     pub evidence: [f32; EVIDENCE],
-    /// The probability of an answer by meaning alone, which the fitted sets have too few cases of.
-    paraphrased: f32,
+    /// The probability that something is relevant in a way that the fitted sets have too few cases of.
+    unfitted: f32,
+    /// The path factor of the passages that a SPARQL query reached.
+    on_path: HashMap<PassageId, f32>,
 }
 
 /// Collects the candidates for a question, and measures their signals.
@@ -67,7 +74,7 @@ pub(crate) fn gather(
     question: &Question,
     vector: Vec<f32>,
     filter: &Filter,
-    sources: &SummarySources,
+    (sources, on_path): (&SummarySources, HashMap<PassageId, f32>),
     wanted: usize,
 ) -> Result<Gathered> {
     let depth = DEPTH.max(2 * wanted.min(index.passages().len()));
@@ -107,13 +114,22 @@ pub(crate) fn gather(
     if !sources.is_empty() {
         more.extend(text.closest(depth / 2, &|slot| sources.contains(slot) && filter.allows(slot))?);
     }
+    if on_path.len() <= depth {
+        more.extend(on_path.keys());
+    } else {
+        let slots: SlotSet = on_path.keys().map(|&passage| index.slot_of_passage(passage)).collect();
+        more.extend(text.closest(depth, &|slot| slots.contains(slot) && filter.allows(slot))?);
+    }
     candidates.extend(more.into_iter().map(|passage| (passage, Candidate::default())));
     let mut reached = activation::from_hits(index, question, filter, &text, &hits, &mut candidates);
     activation::along_facts(index, question, &mut reached);
     reached.retain(|(passage, ..)| filter.allows(index.slot_of_passage(*passage)));
     activation::admit(reached, depth, &mut text, &mut candidates)?;
     replaced::add_replacements(index, question, &mut candidates);
-    candidates.retain(|&passage, _| filter.allows(index.slot_of_passage(passage)));
+    candidates.retain(|&passage, _| {
+        let slot = index.slot_of_passage(passage);
+        filter.allows(slot) && question.sees(index.entry(slot), passage)
+    });
 
     let sessions = neighbours::Sessions::new(index, &text, &hits);
     for (&passage, Candidate { signals, .. }) in &mut candidates {
@@ -130,8 +146,21 @@ pub(crate) fn gather(
     let evidence @ [cosine, .., known_names] = text.evidence();
     // A shared name raises the cosine whatever is asked, so this is only for questions with none.
     let is_nameless = !text.lacks_vectors() && question.entities.is_empty() && known_names == 1.0;
-    let paraphrased = f32::from(is_nameless) / (1.0 + ((PARAPHRASE - cosine) / PARAPHRASE_SPREAD).exp());
-    Ok(Gathered { candidates, evidence, paraphrased })
+    let paraphrased = 1.0 / (1.0 + ((PARAPHRASE - cosine) / PARAPHRASE_SPREAD).exp());
+    let unfitted = match question.is_task {
+        // Most of a task's words are about what is yet to be done, so that no memory has them says nothing.
+        true => paraphrased.max(shared_topic(index, question, &candidates)),
+        false => paraphrased * f32::from(is_nameless),
+    };
+    Ok(Gathered { candidates, evidence, unfitted, on_path })
+}
+
+/// The probability that a task needs what is known of an entity that it names. It is less for one that is everywhere.
+fn shared_topic(index: &NamespaceIndex, question: &Question, candidates: &Candidates) -> f32 {
+    let is_found =
+        |node: &Node| candidates.keys().any(|&it| index.passages()[it as usize].entities.contains(node));
+    let topics = question.entities.iter().filter(|named| named.is_topic && is_found(&named.node));
+    topics.map(|named| RARE_TOPIC * named.weight.sqrt()).fold(0.0, f32::max)
 }
 
 /// The share of the question's entities that a passage names, whether it is about one of them, and
@@ -159,8 +188,12 @@ fn entity_signals(index: &NamespaceIndex, question: &Question, passage: PassageI
 }
 
 impl Gathered {
-    /// Each candidate's factors. They are scaled together, so that the greatest is the probability
-    /// that the namespace holds an answer: that is what makes scores comparable between queries.
+    /// The probability that the namespace holds an answer.
+    pub fn strength(&self) -> f32 {
+        Fitted::shipped().strength(&self.evidence).max(self.unfitted)
+    }
+
+    /// Each candidate's factors. They are scaled together, so that the greatest is 1.
     pub fn factors(&self) -> Vec<(PassageId, Weights)> {
         let fitted = Fitted::shipped();
         let raw: Vec<_> = self
@@ -172,10 +205,14 @@ impl Gathered {
             .iter()
             .flat_map(|(_, factors)| &factors[..5])
             .fold(f32::EPSILON, |greatest, value| greatest.max(*value));
-        let scale = fitted.strength(&self.evidence).max(self.paraphrased) / greatest;
+        let scale = 1.0 / greatest;
         raw.into_iter()
             .map(|(passage, factors)| {
-                (passage, Weights::from_array(factors.map(|value| (value * scale).min(1.0))))
+                let mut factors = Weights::from_array(factors.map(|value| (value * scale).min(1.0)));
+                if !self.on_path.is_empty() {
+                    factors.path = self.on_path.get(&passage).copied().unwrap_or(BESIDE_PATH * factors.path);
+                }
+                (passage, factors)
             })
             .collect()
     }
@@ -202,7 +239,7 @@ pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measu
             &question,
             vector,
             &Filter::new(index, &search, None)?,
-            &SummarySources::default(),
+            (&SummarySources::default(), HashMap::new()),
             search.top_k,
         )?;
         let id = |passage: PassageId| index.entry(index.slot_of_passage(passage)).memory.id.clone();

@@ -73,17 +73,11 @@ pub(super) fn measure(
     let [before, after] = around(index, filter, passage);
     let own_group = group(index, passage);
     let stand_in = if matches!(own_group, Group::Memory(_)) { OWN_CONTEXT } else { 0.0 };
-    let sides = [
-        ([before[0], None], Signal::MeaningBefore, Signal::WordsBefore),
-        ([after[0], None], Signal::MeaningAfter, Signal::WordsAfter),
-        ([before[1], after[1]], Signal::MeaningNearby, Signal::WordsNearby),
-    ];
-    for (neighbours, meaning, words) in sides {
+    let sides = [([after[0], None], Signal::MeaningAfter), ([before[1], after[1]], Signal::MeaningNearby)];
+    for (neighbours, meaning) in sides {
         signals[meaning] = stand_in * signals[Signal::CloseMeaning];
-        signals[words] = stand_in * signals[Signal::Words];
         for neighbour in neighbours.into_iter().flatten() {
             signals.raise(meaning, text.closeness(neighbour)?);
-            signals.raise(words, text.words(neighbour));
         }
     }
     let window = before

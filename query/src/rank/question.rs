@@ -1,9 +1,10 @@
 //! What a question names and asks for, read with no model.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::{Keywords, Node, PassageId, TitleInText};
+use memlace_engine::index::{Entry, Keywords, Node, PassageId, ProjectId, TitleInText};
 use memlace_engine::time::Time;
 use memlace_text::dates::find_dates;
 use memlace_text::{Word, terms, words};
@@ -11,6 +12,9 @@ use memlace_text::{Word, terms, words};
 use super::bm25::inverse_frequency;
 use super::cues::Cues;
 use super::time_frame::{Order, Past, Span};
+use crate::outdated::overlap;
+use crate::spans::sentences_in;
+use crate::{Search, Viewpoint};
 
 /// The question's terms that a passage contains are kept as bits of a `u64`.
 const MOST_TERMS: usize = 64;
@@ -43,6 +47,8 @@ pub(crate) struct Named {
     pub weight: f32,
     /// 1 for the first person named, who is usually the subject; less for later ones.
     pub prominence: f32,
+    /// It is surely meant, and is neither the user nor a common noun such as "nurse".
+    pub is_topic: bool,
 }
 
 #[derive(Debug)]
@@ -59,9 +65,13 @@ pub(crate) struct Question {
     pub cues: Cues,
     /// The moment from which it is asked.
     pub now: Time,
+    /// The project from which it is asked.
+    project: Option<ProjectId>,
     /// The time that it names.
     pub span: Option<Span>,
     pub order: Option<Order>,
+    /// It is a prompt that asks for something to be done.
+    pub is_task: bool,
     pub asks_when: bool,
     pub past: Past,
 }
@@ -86,6 +96,14 @@ pub(super) fn title_weight(index: &NamespaceIndex, text: &str, title: &TitleInTe
 }
 
 impl Question {
+    pub fn of(index: &NamespaceIndex, search: &Search) -> Self {
+        Self {
+            project: search.project.as_deref().map(ProjectId::of),
+            is_task: search.is_for_prompt && is_task(&search.query),
+            ..Self::new(index, &search.query, search.as_of)
+        }
+    }
+
     pub fn new(index: &NamespaceIndex, text: &str, as_of: Option<Time>) -> Self {
         let (keywords, words, now) =
             (index.keywords(), words(text), as_of.unwrap_or_else(memlace_engine::time::now));
@@ -102,7 +120,10 @@ impl Question {
             .into_iter()
             .filter(|(at, word)| *at > 0 && word.is_capitalised())
             .flat_map(|(_, word)| terms(word.text));
-        let is_known: Vec<_> = names.map(|name| !keywords.postings(&name).is_empty()).collect();
+        let (entities, name_terms) = entities(index, text, &words);
+        // A speaker, an alias or a note's subject may be in no text.
+        let is_known: Vec<_> =
+            names.map(|name| name_terms.contains(&name) || !keywords.postings(&name).is_empty()).collect();
         let mut distinct = sequence.clone();
         distinct.retain(|term| !timely.contains(term) || !keywords.postings(term).is_empty());
         distinct.sort();
@@ -115,12 +136,11 @@ impl Question {
                 inverse_frequency(keywords.postings(&term).len(), keywords.passage_count() + SMALL_NAMESPACE);
             (term, weight)
         });
-        let (entities, name_terms) = entities(index, text, &words);
         let has = |list: &[&str]| words.iter().any(|word| word.is_any(list));
         let follow = |first: &[&str], second: &[&str]| {
             words.windows(2).any(|two| two[0].is_any(first) && two[1].is_any(second))
         };
-        let span = Span::in_question(text, now).or_else(|| Span::counted(index, &words));
+        let span = Span::in_question(text, now);
         let titled = index.titles_in(text).into_iter().flat_map(|title| {
             let weight = title_weight(index, text, &title);
             title.passages.into_iter().map(move |passage| (passage, weight))
@@ -135,6 +155,8 @@ impl Question {
                 - is_known.iter().filter(|is_known| !**is_known).count() as f32
                     / is_known.len().max(1) as f32,
             now,
+            project: None,
+            is_task: false,
             order: Order::in_question(index, text, &words)
                 .filter(|order| span.is_none() || !matches!(order, Order::Around { .. })),
             asks_when: has(&["when"])
@@ -160,6 +182,50 @@ impl Question {
         }
     }
 
+    pub fn viewpoint(&self) -> Viewpoint {
+        Viewpoint { now: self.now, project: self.project }
+    }
+
+    /// The sentences of a passage, each with the weight of the question's terms that it holds.
+    pub fn bearing(&self, entry: &Entry, passage: PassageId) -> Vec<(Range<usize>, f32)> {
+        let weighed = |sentence: Range<usize>| {
+            let own = terms(&entry.memory.content[sentence.clone()]);
+            (
+                sentence,
+                self.terms.iter().filter(|(term, _)| own.contains(term)).map(|(_, weight)| weight).sum(),
+            )
+        };
+        sentences_in(&entry.memory.content, entry.bytes_of(passage)).into_iter().map(weighed).collect()
+    }
+
+    /// The greatest of those weights among the sentences that `is_picked` accepts, and among the others.
+    pub fn best_bearing(
+        &self,
+        entry: &Entry,
+        passage: PassageId,
+        is_picked: impl Fn(&Range<usize>) -> bool,
+    ) -> [Option<f32>; 2] {
+        let (picked, others): (Vec<_>, Vec<_>) =
+            self.bearing(entry, passage).into_iter().partition(|(it, _)| is_picked(it));
+        [picked, others].map(|sentences| sentences.into_iter().map(|(_, weight)| weight).reduce(f32::max))
+    }
+
+    /// Whether it is about another sentence of a passage than these.
+    pub fn is_beside(&self, entry: &Entry, passage: PassageId, sentences: &[Range<usize>]) -> bool {
+        let [these, others] = self.best_bearing(entry, passage, |sentence| overlap(sentences, sentence));
+        others.unwrap_or(0.0) > these.unwrap_or(0.0)
+    }
+
+    /// Whether a passage has sentences in view, and does not match by its hidden ones alone.
+    pub fn sees(&self, entry: &Entry, passage: PassageId) -> bool {
+        let viewpoint = self.viewpoint();
+        !viewpoint.hides_part_of(entry) || {
+            let [shown, hidden] =
+                self.best_bearing(entry, passage, |sentence| viewpoint.shows(entry, sentence));
+            shown.is_some_and(|shown| shown > 0.0 || hidden.is_none_or(|hidden| hidden == 0.0))
+        }
+    }
+
     pub fn title_weight(&self, passage: PassageId) -> f32 {
         self.titled.get(&passage).copied().unwrap_or(0.0)
     }
@@ -167,6 +233,17 @@ impl Question {
     pub fn names(&self, node: Node) -> bool {
         self.entities.iter().any(|named| named.node == node)
     }
+}
+
+/// Whether a prompt is anything but one plain question. "Can you deploy it?" is a task, and so is a question about
+/// something pasted.
+fn is_task(prompt: &str) -> bool {
+    let (prompt, words) = (prompt.trim(), words(prompt));
+    let opens_with = |any: &[&str]| words.first().is_some_and(|word| word.is_any(any));
+    let asks = prompt.ends_with('?') || opens_with(&["what", "which", "who", "where", "when", "why", "how"]);
+    let requests = opens_with(&["can", "could", "would", "will"])
+        && words.get(1).is_some_and(|it| it.is_any(&["you", "we"]));
+    !asks || requests || prompt.contains('\n')
 }
 
 /// The entities that a question names, and the terms of their names.
@@ -195,7 +272,8 @@ fn entities(index: &NamespaceIndex, text: &str, words: &[Word]) -> (Vec<Named>, 
         let is_person = |node: Node| index.graph().entity(node).kind == memlace_text::vocabulary::PERSON;
         let prominence = if entities.iter().any(|earlier| is_person(earlier.node)) { 0.7 } else { 1.0 };
         if entities.iter().all(|earlier| earlier.node != node) {
-            entities.push(Named { node, weight: sureness * rarity(index, node), prominence });
+            let is_topic = sureness > 0.5 && index.user() != Some(node) && !index.graph().is_generic(node);
+            entities.push(Named { node, weight: sureness * rarity(index, node), prominence, is_topic });
         }
     }
     (entities, name_terms)
@@ -219,6 +297,12 @@ mod tests {
         let named =
             question.entities.iter().map(|it| (index.graph().entity(it.node).name.as_str(), it.prominence));
         assert_eq!(Vec::from_iter(named), [("Kari Moe", 1.0), ("Ola Berg", 0.7)]);
+    }
+
+    #[test]
+    fn a_prompt_is_a_task_unless_it_is_one_plain_question() {
+        assert!(["Deploy it", "Could you deploy it?", "Why this?\nOSError: 98"].into_iter().all(is_task));
+        assert!(!["Is it deployed?", "where does Ola live"].into_iter().any(is_task));
     }
 
     #[test]

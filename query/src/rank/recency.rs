@@ -7,16 +7,17 @@ use memlace_engine::time::Time;
 
 use super::time_frame::{Order, Span};
 use super::{Candidate, Candidates, Question, Signal};
+use crate::wording::is_attribute;
 
 /// A candidate this close to the best in relevance takes part in "latest" and "first".
 const CONTENDER: f32 = 0.7;
 
 pub(super) fn measure(index: &NamespaceIndex, question: &Question, candidates: &mut Candidates) {
-    let newest =
-        candidates.keys().map(|&passage| said(index, question, passage)).max().unwrap_or(question.now);
-    for (&id, Candidate { signals, .. }) in candidates.iter_mut() {
+    let times: Vec<_> = candidates.keys().map(|&passage| said(index, question, passage)).collect();
+    let newest = times.iter().copied().max().unwrap_or(question.now);
+    for ((&id, Candidate { signals, .. }), said) in candidates.iter_mut().zip(times) {
         let passage = &index.passages()[id as usize];
-        let years = (newest - said(index, question, id)).num_seconds() as f32 / 31_557_600.0;
+        let years = (newest - said).num_seconds() as f32 / 31_557_600.0;
         signals[Signal::Age] = 1.0 / (1.0 + years.sqrt());
         signals[Signal::Dated] =
             f32::from(question.asks_when && !passage.dates.is_empty()) * signals[Signal::Meaning];
@@ -33,20 +34,24 @@ pub(super) fn measure(index: &NamespaceIndex, question: &Question, candidates: &
     }
 }
 
-/// When a passage was last said, ignoring repetitions after the time from which the question is asked.
-fn said(index: &NamespaceIndex, question: &Question, passage: PassageId) -> Time {
+/// When a passage was last said, ignoring repetitions after the time from which the question is asked. In a note
+/// that has grown, that is the time of the sentence that matches best.
+pub(super) fn said(index: &NamespaceIndex, question: &Question, passage: PassageId) -> Time {
     let entry = index.entry(index.slot_of_passage(passage));
+    if entry.memory.has_sentence_times() {
+        let timed = question
+            .bearing(entry, passage)
+            .into_iter()
+            .map(|(it, weight)| (weight, entry.memory.time_of(&it)));
+        let best = timed
+            .filter(|(_, said)| *said <= question.now)
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        return best.map_or(entry.first_said(), |(_, said)| said);
+    }
     if entry.last_said() <= question.now {
         return entry.last_said();
     }
-    entry
-        .memory
-        .said_at
-        .iter()
-        .rev()
-        .copied()
-        .find(|said| *said <= question.now)
-        .unwrap_or(entry.first_said())
+    entry.memory.said_at.iter().copied().rfind(|said| *said <= question.now).unwrap_or(entry.first_said())
 }
 
 fn held_during(index: &NamespaceIndex, question: &Question, span: &Span, slot: Slot) -> bool {
@@ -56,7 +61,7 @@ fn held_during(index: &NamespaceIndex, question: &Question, span: &Span, slot: S
             graph.edge(edge).periods.iter().filter(|period| period.supports.contains(&Origin::Memory(slot)));
         let (subject, object) = graph.ends(edge);
         // A log repeats a value day after day, and then the day's own note is the best source.
-        let is_value = graph.entity(object).value().is_some();
+        let is_value = is_attribute(index, edge);
         periods.any(|period| span.meets(period) && !(is_value && period.supports.len() > 1))
             && (question.names(subject) || question.names(object))
             && question.cues.ask_for(&graph.edge(edge).predicate)
@@ -74,8 +79,8 @@ fn measure_order(index: &NamespaceIndex, question: &Question, order: Order, cand
     let others = || candidates.iter().filter(|(passage, _)| !is_event(**passage));
     let best = others().map(|(_, candidate)| relevance(candidate)).fold(f32::EPSILON, f32::max);
     let contenders = others().filter(|(_, candidate)| relevance(candidate) >= CONTENDER * best);
-    let time = |passage: PassageId| match order {
-        Order::First => index.entry(index.slot_of_passage(passage)).first_said(),
+    let time = |passage: PassageId| match (order, index.entry(index.slot_of_passage(passage))) {
+        (Order::First, entry) if !entry.memory.has_sentence_times() => entry.first_said(),
         _ => said(index, question, passage),
     };
     let mut timed: Vec<_> = contenders.map(|(&passage, _)| (time(passage), passage)).collect();

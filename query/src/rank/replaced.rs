@@ -6,8 +6,9 @@ use std::ops::Range;
 use memlace_engine::NamespaceIndex;
 use memlace_engine::index::{EdgeId, PassageId, Slot};
 
+use super::recency::said;
 use super::{Candidates, Question, SIGNALS, Signal};
-use crate::outdated::{is_in_passage, lapses, replacements, superseder};
+use crate::outdated::{lapses, overlap, replacements, superseder};
 use crate::wording::is_attribute;
 
 /// A replacement whose meaning signal is within this of the old memory's is about the same thing.
@@ -32,24 +33,30 @@ fn successors(
     let is_asked_for = |edge: EdgeId| question.cues.ask_for(&graph.edge(edge).predicate);
     let newer = superseder(index, slot, question.now).filter(|_| !question.past.is_asked_about);
     let mut found = Vec::from_iter(newer.map(|newer| (newer, true)));
+    let (entry, viewpoint) = (index.entry(slot), question.viewpoint());
     let mut is_here = |edge: EdgeId| {
         let sentences = || index.sentences_stating(slot, edge);
-        index.entry(slot).passages.len() == 1
-            || is_in_passage(index, stated.entry((slot, edge)).or_insert_with(sentences), passage)
+        entry.passages.len() == 1
+            || overlap(stated.entry((slot, edge)).or_insert_with(sentences), &entry.bytes_of(passage))
     };
     let mut still_answers = None;
-    for lapse in lapses(index, slot, question.now).filter(|lapse| !lapse.is_settled) {
+    for lapse in lapses(index, slot, viewpoint).filter(|lapse| !lapse.is_settled) {
         let (is_value, is_asked) = (is_attribute(index, lapse.edge), is_asked_for(lapse.edge));
-        let is_aside = !is_asked && index.entry(slot).analysis().sentences.len() > SHORT_NOTE;
-        if !question.rejects_replaced(is_value) || (is_value && (is_aside || !is_here(lapse.edge))) {
+        let sentences = entry.analysis().sentences.len();
+        let is_aside = || match is_value {
+            true => sentences > SHORT_NOTE,
+            false => sentences > 1 && question.is_beside(entry, passage, &lapse.sentences(index)),
+        };
+        if !question.rejects_replaced(is_value)
+            || (is_value && !is_here(lapse.edge))
+            || (!is_asked && is_aside())
+        {
             continue;
         }
         // A note often gives several values, and revising one leaves it the best source for the others.
         let mut holds_answer = || {
             let mut edges = index.entry(slot).edges().iter();
-            edges.any(|&edge| {
-                graph.edge(edge).holding_at(question.now).is_some() && is_asked_for(edge) && is_here(edge)
-            })
+            edges.any(|&edge| viewpoint.holding(index, edge).is_some() && is_asked_for(edge) && is_here(edge))
         };
         if is_asked || !is_value || !*still_answers.get_or_insert_with(&mut holds_answer) {
             found.extend(lapse.successors.into_iter().map(|newer| (newer, is_asked)));
@@ -65,7 +72,7 @@ pub(super) fn add_replacements(index: &NamespaceIndex, question: &Question, cand
     for _ in 0..LONGEST_CHAIN {
         newest = newest
             .into_iter()
-            .flat_map(|slot| replacements(index, slot, question.now))
+            .flat_map(|slot| replacements(index, slot, question.viewpoint()))
             .filter(|&slot| slots.insert(slot))
             .collect();
         candidates.extend(newest.iter().map(|&slot| (index.entry(slot).passages.start, Default::default())));
@@ -76,7 +83,7 @@ pub(super) fn add_replacements(index: &NamespaceIndex, question: &Question, cand
 pub(super) fn measure(index: &NamespaceIndex, question: &Question, candidates: &mut Candidates) {
     let mut passages: Vec<_> = candidates.keys().copied().collect();
     // The oldest comes first, so that its signals are passed along a whole chain of replacements.
-    passages.sort_by_cached_key(|&passage| index.entry(index.slot_of_passage(passage)).last_said());
+    passages.sort_by_cached_key(|&passage| said(index, question, passage));
     let mut stated = Stated::new();
     for passage in passages {
         let old = candidates[&passage].signals;

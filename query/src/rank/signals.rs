@@ -26,8 +26,6 @@ signals! {
         Meaning "meaning",
         /// Like `Meaning`, but it falls off exponentially below the best cosine.
         CloseMeaning "close_meaning",
-        /// `CloseMeaning` of the turn before.
-        MeaningBefore "meaning_before",
         /// `CloseMeaning` of the turn after.
         MeaningAfter "meaning_after",
         /// The better `CloseMeaning` of the turns two before and two after.
@@ -44,12 +42,6 @@ signals! {
         Coverage "coverage",
         /// The share of the question's neighbouring terms that are neighbours in it too.
         Phrases "phrases",
-        /// BM25 of the turn before.
-        WordsBefore "words_before",
-        /// BM25 of the turn after.
-        WordsAfter "words_after",
-        /// The better BM25 of the turns two before and two after.
-        WordsNearby "words_nearby",
         /// The share of the terms that it and its neighbours hold between them.
         WindowCoverage "window_coverage",
         /// The share of the terms that its session's hits hold between them.
@@ -103,8 +95,10 @@ signals! {
     }
 }
 
-/// The number of inputs to the model that estimates whether a namespace holds any answer.
-pub const EVIDENCE: usize = 4;
+/// The inputs of the model that estimates whether a namespace holds any answer.
+pub(crate) const EVIDENCE_NAMES: [&str; 4] = ["cosine", "coverage", "known_terms", "known_names"];
+/// How many there are.
+pub const EVIDENCE: usize = EVIDENCE_NAMES.len();
 
 /// A value for each [`Signal`].
 #[derive(Debug, Clone, Copy, PartialEq)]

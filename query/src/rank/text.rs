@@ -15,7 +15,7 @@ const CLOSENESS_STEP: f32 = 0.12;
 const PHRASE_COVERAGE: f32 = 0.3;
 /// The length, in bytes, at which a passage has half of full substance.
 const HALF_SUBSTANCE: f32 = 100.0;
-/// Stands in for the best cosine when there are no vectors.
+/// Stands in for the cosine of a passage that holds all the terms, when it or the question has no vector.
 const COSINE_OF_FULL_COVERAGE: f32 = 0.7;
 
 pub(super) struct TextScores<'a> {
@@ -23,6 +23,7 @@ pub(super) struct TextScores<'a> {
     question: &'a Question,
     similarity: Similarity<'a>,
     closest: Vec<(PassageId, f32)>,
+    best_cosine: f32,
     bm25: Bm25,
     /// The best BM25 matches that the filter allows, in order.
     matching: Vec<Match>,
@@ -59,7 +60,18 @@ impl<'a> TextScores<'a> {
             }
         }
         keep_best(&mut matching, depth);
-        Ok(Self { index, question, similarity, closest, bm25, matching, anywhere })
+        let best_cosine = closest.first().map_or(0.0, |(_, cosine)| *cosine);
+        let mut scores = Self { index, question, similarity, closest, best_cosine, bm25, matching, anywhere };
+        for found in scores.matching.clone() {
+            scores.best_cosine = scores.cosine(found.passage)?.max(scores.best_cosine);
+        }
+        Ok(scores)
+    }
+
+    /// A memory that waits for the models has a vector of zeros, and is judged by its words meanwhile.
+    fn cosine(&mut self, passage: PassageId) -> Result<f32> {
+        let cosine = if self.lacks_vectors() { 0.0 } else { self.similarity.of(passage)? };
+        Ok(if cosine == 0.0 { COSINE_OF_FULL_COVERAGE * self.coverage(self.held(passage)) } else { cosine })
     }
 
     /// The best passages by meaning, and the best by words.
@@ -84,7 +96,7 @@ impl<'a> TextScores<'a> {
         if self.lacks_vectors() {
             return Ok(f32::INFINITY);
         }
-        Ok((self.closest.first().map_or(0.0, |(_, best)| *best) - self.similarity.of(passage)?).max(0.0))
+        Ok((self.best_cosine - self.cosine(passage)?).max(0.0))
     }
 
     pub fn closeness(&mut self, passage: PassageId) -> Result<f32> {
@@ -133,11 +145,6 @@ impl<'a> TextScores<'a> {
     /// The best cosine, the best coverage, and the shares of the terms and names that occur anywhere.
     pub fn evidence(&self) -> [f32; EVIDENCE] {
         let coverage = self.matching.iter().map(|found| self.coverage(found.held)).fold(0.0, f32::max);
-        [
-            self.closest.first().map_or(COSINE_OF_FULL_COVERAGE * coverage, |(_, best)| *best),
-            coverage,
-            self.coverage(self.anywhere),
-            self.question.known_names,
-        ]
+        [self.best_cosine, coverage, self.coverage(self.anywhere), self.question.known_names]
     }
 }

@@ -85,27 +85,6 @@ impl Span {
         })
     }
 
-    /// "Day 12" and "days 15 to 21" count from the first day that the namespace has, as a log does.
-    pub fn counted(index: &NamespaceIndex, words: &[Word]) -> Option<Self> {
-        let number = |word: &Word| word.text.parse::<u16>().ok().filter(|number| *number > 0).map(i64::from);
-        let at =
-            words.windows(2).position(|two| two[0].is_any(&["day", "days"]) && number(&two[1]).is_some())?;
-        let (first, rest) = (number(&words[at + 1])?, &words[at + 2..]);
-        let last = match rest {
-            [joint, last, ..] if joint.is_any(&["-", "–", "—", "to", "through", "and"]) => number(last),
-            _ => None,
-        };
-        // "Day 2 of the conference" has another origin.
-        if rest.get(last.map_or(0, |_| 2)).is_some_and(|word| word.is_any(&["of"])) {
-            return None;
-        }
-        let (said, slot) = index.said_within(Time::MIN_UTC..=Time::MAX_UTC).next()?;
-        let origin = index.entry(slot).memory.timezone.day(said);
-        let after = |days| midnight(origin).checked_add_signed(TimeDelta::days(days));
-        let time = after(first - 1)?..after(last.unwrap_or(first).max(first))?;
-        Some(Self::new(time))
-    }
-
     fn is_past(&self, now: Time) -> bool {
         self.time.end <= Timezone::machine().clock_at(now).and_utc()
     }
@@ -162,8 +141,8 @@ impl Span {
             span if said < span.start => PEAK_BEFORE * (-days(span.start - said) / DAYS_BEFORE).exp(),
             span => PEAK_AFTER * (-days(said - span.end) / DAYS_AFTER).exp(),
         };
-        let on_clock = |&said: &Time| entry.memory.timezone.clock_at(said).and_utc();
-        entry.memory.said_at.iter().map(on_clock).map(fit).fold(0.0, f32::max)
+        let on_clock = |said: Time| entry.memory.timezone.clock_at(said).and_utc();
+        entry.memory.times().map(on_clock).map(fit).fold(0.0, f32::max)
     }
 
     /// The share of a named time that lies within the span, softened so that a week around a day counts.
@@ -288,17 +267,6 @@ mod tests {
         let index = Fixture::default().note(year(2019) + TimeDelta::days(70), "It snowed.").build();
         assert_eq!(span("in March").fit(index.entry(0)), 1.0);
         assert!(span("in March 2024").fit(index.entry(0)) < 0.01);
-    }
-
-    #[test]
-    fn numbered_days_count_from_the_first_memory() {
-        let index = Fixture::default().note(year(2020), "The log begins.").build();
-        let counted = |text: &str| Span::counted(&index, &words(text)).map(|span| span.time);
-        assert_eq!(
-            counted("days 2 to 3"),
-            Some(year(2020) + TimeDelta::days(1)..year(2020) + TimeDelta::days(3))
-        );
-        assert_eq!(counted("day 2 of the fair"), None);
     }
 
     #[test]

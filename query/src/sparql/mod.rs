@@ -120,13 +120,14 @@ pub fn sparql(store: &Store, namespace: &str, request: &Sparql) -> Result<Sparql
     run(store, namespace, request.clone(), move |results, limits| results::write(results, &formats, limits))
 }
 
-/// The IRIs that a graph pattern binds to `?entity` and `?memory`.
+/// The IRIs that a graph pattern binds to `?entity` and `?memory`, if there is one. It comes with its flag's name.
 pub(crate) fn bound_by(
     store: &Store,
     namespace: &str,
-    pattern: &str,
+    (flag, pattern): (&str, &Option<String>),
     as_of: Option<Time>,
-) -> Result<Vec<String>> {
+) -> Result<Option<Vec<String>>> {
+    let Some(pattern) = pattern else { return Ok(None) };
     // Where both are bound, `?memory` is the narrower.
     let used = parsing::variables(pattern);
     let unbound = || {
@@ -151,8 +152,12 @@ pub(crate) fn bound_by(
             Ok(iris)
         },
     );
-    iris.map_err(|error| {
-        if error.kind() == ErrorKind::InvalidInput { error.at("in the --where pattern") } else { error }
+    iris.map(Some).map_err(|error| {
+        if error.kind() == ErrorKind::InvalidInput {
+            error.at(format_args!("in the {flag} pattern"))
+        } else {
+            error
+        }
     })
 }
 

@@ -3,6 +3,7 @@
 //! Oxigraph allows one process a store, and models take seconds to load. So commands start a daemon
 //! on demand, and it stays until it has been idle for a while. `serve` is the same with HTTP on.
 
+mod fetching;
 mod lifecycle;
 mod listener;
 pub mod probe;
@@ -20,6 +21,7 @@ use memlace_api::{Error, ErrorKind, Result};
 use memlace_models::{Downloads, Models};
 use tokio::signal::unix::{SignalKind, signal};
 
+use self::fetching::Fetcher;
 use self::lifecycle::Lifecycle;
 use crate::socket::address::Address;
 use crate::socket::protocol::Build;
@@ -134,9 +136,12 @@ impl Daemon {
             tracing::info!(%version, pid, serves_http = is_server, "the daemon started");
         }
 
+        let mut fetcher = Fetcher::default();
         while let Some((store, idle)) = lifecycle.wait(TICK) {
-            let config = store.engine().config();
-            if !store.engine().is_in_place() || (!is_server && idle.as_secs() >= config.idle_seconds as u64) {
+            let store = store.engine();
+            let is_busy = fetcher.step(store) || store.is_reading();
+            let is_idle = idle.as_secs() >= store.config().idle_seconds as u64 && !is_busy;
+            if !store.is_in_place() || (!is_server && is_idle) {
                 lifecycle.end();
             } else if !address.socket().exists() {
                 // Cleaners of /tmp remove sockets too.

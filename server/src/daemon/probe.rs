@@ -42,6 +42,8 @@ pub enum Job {
     },
     /// Score a passage with the cross-encoder.
     Rerank,
+    /// Pick an answer out of a passage.
+    Read,
 }
 
 /// What the daemon's program says of itself.
@@ -131,6 +133,7 @@ fn run(models: &dyn Models, job: Job, models_folder: Option<PathBuf>) -> Result<
             let choice = EmbedderChoice::parse(None, Some(&model), None, |_| None)?;
             dimension = models.embed(&choice, Purpose::Query, vec![SAMPLE.to_owned()])?.first().map(Vec::len);
         }
+        Job::Read => drop(models.read(SAMPLE, vec![SAMPLE.to_owned()])?),
         Job::Rerank => drop(models.rerank(SAMPLE, vec![SAMPLE.to_owned()])?),
     }
     Ok(ModelRun { models: models.loaded(), dimension })

@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::rest::{InputPlace, Route};
+use super::rest::{DEFER, InputPlace, Route};
 use super::routes::routes;
 
 fn generator(settings: fn(SchemaSettings) -> SchemaSettings) -> SchemaGenerator {
@@ -76,11 +76,13 @@ fn parameters(route: &Route) -> Vec<Value> {
     };
     let parameter = |name: &str, place: &str, schema: &Value| json!({ "name": name, "in": place, "required": place == "path" || is_required(name), "schema": schema });
     let text = json!({ "type": "string" });
+    let defer = json!({ "type": "boolean", "description": "Reply once the text is on disk, and let the models read it in the background." });
     let in_path = route.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
     let in_query =
         route.flat_input["properties"].as_object().filter(|_| route.input_place != InputPlace::Json);
     (in_path.map(|name| parameter(name, "path", &text)))
         .chain([parameter("namespace", "query", &text)])
+        .chain(route.is_deferrable.then(|| parameter(DEFER, "query", &defer)))
         .chain(in_query.into_iter().flatten().map(|(name, schema)| parameter(name, "query", schema)))
         .collect()
 }

@@ -19,8 +19,11 @@ use tokio_util::io::ReaderStream;
 
 use super::request::{HttpError, form, json_object, read_body};
 
-use crate::arguments::{flat_schema, read, take_text};
+use crate::arguments::{flat_schema, read, take_flag, take_text};
 use crate::caller::Caller;
+
+/// The argument with which a write does not wait for the models.
+pub(super) const DEFER: &str = "defer";
 
 /// A request, as a route's code sees it.
 pub(super) struct RouteRequest<I> {
@@ -50,6 +53,8 @@ pub(super) struct Route {
     pub name: &'static str,
     pub summary: &'static str,
     pub input_place: InputPlace,
+    /// Whether it takes [`DEFER`], in the query or the body.
+    pub is_deferrable: bool,
     pub flat_input: Value,
     pub input: Describe,
     /// A JSON reply, and the field that it goes under, if any. `None` for a file.
@@ -115,6 +120,7 @@ impl Endpoint {
             name,
             summary,
             input_place,
+            is_deferrable: false,
             flat_input,
             input: SchemaGenerator::subschema_for::<I>,
             reply,
@@ -126,6 +132,10 @@ impl Endpoint {
 impl Route {
     pub fn taking_a_file(self) -> Self {
         Self { input_place: InputPlace::QueryAndFile, ..self }
+    }
+
+    pub fn deferrable(self) -> Self {
+        Self { is_deferrable: true, ..self }
     }
 
     async fn serve(
@@ -145,6 +155,9 @@ impl Route {
         if self.input_place == InputPlace::Json && !file.is_empty() {
             input.extend(json_object(&head.headers, &file)?);
             caller = caller.within(take_text(&mut input, "namespace")?);
+        }
+        if self.is_deferrable {
+            caller = caller.deferring(take_flag(&mut input, DEFER)?);
         }
         let run =
             move |caller| (self.handler)(RouteRequest { caller, path_value, input, file }, &self.flat_input);

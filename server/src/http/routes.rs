@@ -100,14 +100,14 @@ fn memories() -> Vec<Route> {
         Endpoint(Method::POST, "/api/memories", "add", "Store a memory")
             .json("", |RouteRequest { caller, input, .. }| {
                 caller.call(Operation::add(caller.attributed(input)))
-            }),
-        Endpoint(Method::POST, "/api/batch", "add_batch", "Store all of several memories, or none").json(
-            "added",
-            |RouteRequest::<Batch> { caller, input, .. }| {
+            })
+            .deferrable(),
+        Endpoint(Method::POST, "/api/batch", "add_batch", "Store all of several memories, or none")
+            .json("added", |RouteRequest::<Batch> { caller, input, .. }| {
                 let memories = input.memories.into_iter().map(|memory| caller.attributed(memory)).collect();
                 caller.call(Operation::add_batch(memories))
-            },
-        ),
+            })
+            .deferrable(),
         Endpoint(Method::GET, "/api/memories", "list", "List memories, the latest first").json(
             "memories",
             |RouteRequest::<Page> { caller, input, .. }| {
@@ -268,7 +268,8 @@ fn store() -> Vec<Route> {
         ),
         Endpoint(Method::POST, "/api/import", "import", "Store the memories in a file")
             .json("", import)
-            .taking_a_file(),
+            .taking_a_file()
+            .deferrable(),
     ]
 }
 

@@ -13,7 +13,7 @@ use super::reply::compact;
 use super::tool::{Effect, Tool};
 use crate::caller::Caller;
 
-/// Import memories from a file on this machine (an export of Mem0, r3 or memlace, CSV, Markdown and
+/// Import memories from a file on this machine (an export of Mem0, r3 or memlace, CSV, vCard, Markdown and
 /// more), or from the Mem0 account's user `user_id`. Running it again goes on where it stopped.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ImportMemories {
@@ -28,6 +28,8 @@ pub(super) struct ImportMemories {
     priority: Option<Priority>,
     /// Leave out what is stored already; true by default.
     skip_duplicates: Option<bool>,
+    /// Store at once, and let the models read in the background.
+    defer: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,6 +46,7 @@ impl Tool for ImportMemories {
 
     fn run(self, caller: Caller) -> Result<Value> {
         caller.may_write()?;
+        let caller = caller.deferring(self.defer == Some(true));
         let mut options = ImportOptions::default();
         options.conflict = if self.skip_duplicates == Some(false) { Conflict::New } else { Conflict::Skip };
         let imported = match (&self.source, &self.file_path) {

@@ -52,12 +52,16 @@ struct AddMemory {
     speaker: Option<String>,
     /// The conversation that it is part of.
     session: Option<String>,
+    /// The folder or name of the only project that it is true of.
+    project: Option<String>,
     /// Let it expire after this many days.
     ttl_days: Option<u32>,
     /// The ids of memories that it replaces.
     supersedes: Option<Vec<String>>,
     /// Store it even if the same text is stored already.
     skip_duplicate_check: bool,
+    /// Reply at once, without the facts, which are found in the background.
+    defer: bool,
     /// Has no effect: the reply always comes once the memory is on disk.
     #[serde(rename = "async")]
     _async: Option<bool>,
@@ -80,7 +84,7 @@ impl AddMemory {
         memory.session = self.session.clone().or_else(|| (turns.len() > 1).then(conversation));
         (memory.priority, memory.created_at, memory.ttl_days) =
             (self.priority, self.created_at, self.ttl_days);
-        memory.timezone = self.timezone;
+        (memory.timezone, memory.project) = (self.timezone, self.project.clone());
         memory.metadata = self.metadata.clone().unwrap_or_default();
         memory.tags = self.tags.clone().unwrap_or_default();
         memory.supersedes = self.supersedes.clone().unwrap_or_default();
@@ -92,7 +96,8 @@ impl Tool for AddMemory {
     const NAME: &str = "add_memory";
     const EFFECT: Effect = Effect::Adds;
 
-    fn run(self, caller: Caller) -> Result<Value> {
+    fn run(mut self, caller: Caller) -> Result<Value> {
+        self.project = caller.project(self.project)?;
         let turns = self.messages.as_deref().unwrap_or_default();
         let said = turns
             .iter()
@@ -104,7 +109,7 @@ impl Tool for AddMemory {
             .filter(|text| !text.trim().is_empty())
             .map(|text| self.memory(text, None, &[]));
         let memories: Vec<_> = alone.chain(said).map(|memory| caller.attributed(memory)).collect();
-        let added = caller.call(if self.skip_duplicate_check {
+        let added = caller.deferring(self.defer).call(if self.skip_duplicate_check {
             Operation::add_unmerged(memories)
         } else {
             Operation::add_batch(memories)
@@ -115,13 +120,17 @@ impl Tool for AddMemory {
         let relations =
             relations.map(|found| json!([found.subject, found.predicate, found.object, found.status]));
         let is_new = added.iter().any(|added| !added.duplicate);
-        Ok(json!({
+        let mut reply = json!({
             "status": if is_new { "Saved" } else { "Already saved" },
             "id": first.id,
             "ids": added.iter().take(MOST_LISTED).map(|added| &added.id).collect::<Vec<_>>(),
             "duplicate": !is_new,
             "facts": compact(relations.collect::<Vec<_>>()),
-        }))
+        });
+        if let Some(warning) = added.iter().find_map(|added| added.warning.clone()) {
+            reply["warning"] = warning.into();
+        }
+        Ok(reply)
     }
 }
 
@@ -283,7 +292,10 @@ impl Tool for ForgetMemories {
     const EFFECT: Effect = Effect::Destroys;
 
     fn run(self, caller: Caller) -> Result<Value> {
-        Ok(json!(caller.call(Operation::forget(self.0))?))
+        let mut which = self.0;
+        // An empty project must not widen what is forgotten.
+        which.project = caller.project(which.project.clone())?.or(which.project);
+        Ok(json!(caller.call(Operation::forget(which))?))
     }
 }
 

@@ -104,7 +104,7 @@ pub(super) fn cut(text: String, longest: usize) -> String {
 /// A memory, without the bookkeeping fields that a model has no use for.
 pub(super) fn memory(memory: &Memory) -> Value {
     let mut fields = json!(memory);
-    for name in ["namespace", "stored_at", "said_at"] {
+    for name in ["namespace", "stored_at", "said_at", "sentence_times"] {
         fields[name] = Value::Null;
     }
     fields

@@ -1,6 +1,7 @@
 //! The tools that find memories.
 
 use memlace_api::{ContextRequest, Operation, Result, Search, Time};
+use memlace_engine::capture::project_of;
 use memlace_engine::time;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -23,8 +24,8 @@ pub(super) fn all() -> Vec<RegisteredTool> {
 }
 
 /// Find the memories that best answer a question, by meaning, keywords, entities, graph paths and
-/// time. Scores run from 0 to 1, and one under 0.1 is seldom relevant. A result with `replaced_by`
-/// is out of date. Times are written as 2025-03-14 or in RFC 3339.
+/// time. Scores run from 0 to 1, and one under 0.3 is seldom relevant. A result with `replaced_by`
+/// is out of date, and so are the sentences in `outdated`. Times are written as 2025-03-14 or in RFC 3339.
 #[derive(Deserialize, JsonSchema)]
 struct SearchMemory {
     /// A question, or keywords.
@@ -40,10 +41,16 @@ struct SearchMemory {
     pattern: Option<String>,
     /// Only memories with any of these tags.
     tags: Option<Vec<String>>,
+    /// No memory with any of these tags.
+    exclude_tags: Option<Vec<String>>,
+    /// No turn of these sessions.
+    exclude_sessions: Option<Vec<String>>,
     /// Only memories whose metadata has these values.
     metadata: Option<Map<String, Value>>,
     /// Only memories that this client stored.
     written_by: Option<String>,
+    /// Ask from within this project, given by folder or name; all of them by default.
+    project: Option<String>,
     /// Only what was said then or later.
     #[serde(default, deserialize_with = "time::optional")]
     since: Option<Time>,
@@ -80,9 +87,13 @@ impl Tool for SearchMemory {
             (self.metadata.unwrap_or_default(), self.min_score.unwrap_or_default());
         (search.top_k, search.rerank, search.counts_as_access) =
             (offset + limit + 1, self.rerank, offset == 0);
+        (search.exclude_tags, search.exclude_sessions) =
+            (self.exclude_tags.unwrap_or_default(), self.exclude_sessions.unwrap_or_default());
+        search.project = caller.project(self.project)?;
         let results = caller.call(Operation::search(search))?.into_iter().map(|hit| {
             let mut result = reply::memory(&hit.memory);
             (result["score"], result["replaced_by"]) = (json!(hit.score), json!(hit.replaced_by));
+            result["outdated"] = json!(hit.outdated);
             if let Some(passage) = hit.passage {
                 (result["content"], result["is_excerpt"]) = (passage.into(), true.into());
             }
@@ -92,12 +103,14 @@ impl Tool for SearchMemory {
     }
 }
 
-/// Get just the sentences that answer a factual question, with their dates and sources. A null
+/// Get a factual question's short answer and the sentences behind it, with their dates and sources. A null
 /// `answer` means that there is no record: say so rather than guess.
 #[derive(Deserialize, JsonSchema)]
 struct AskMemory {
     /// A whole question.
     question: String,
+    /// Ask from within this project, given by folder or name; all of them by default.
+    project: Option<String>,
     /// Ask as if it were then.
     #[serde(default, deserialize_with = "time::optional_until")]
     as_of: Option<Time>,
@@ -110,6 +123,7 @@ impl Tool for AskMemory {
     fn run(self, caller: Caller) -> Result<Value> {
         let mut question = Search::new(self.question);
         (question.as_of, question.top_k) = (self.as_of, MOST_CITATIONS);
+        question.project = caller.project(self.project)?;
         caller.call(Operation::ask(question)).map(reply::compact)
     }
 }
@@ -123,6 +137,8 @@ struct GetContext {
     query: Option<String>,
     /// The budget: 1000 by default, and at most 5000.
     max_tokens: Option<usize>,
+    /// The project to ask from, by folder or name; by default the one being worked in.
+    project: Option<String>,
     /// With a query: ask as if it were then.
     #[serde(default, deserialize_with = "time::optional_until")]
     as_of: Option<Time>,
@@ -137,6 +153,9 @@ impl Tool for GetContext {
             self.query.filter(|query| !query.trim().is_empty()).map(ContextRequest::from).unwrap_or_default();
         request.search.iter_mut().for_each(|search| search.as_of = self.as_of);
         request.max_tokens = self.max_tokens.unwrap_or(request.max_tokens).min(MOST_TOKENS);
+        // An agent starts its server in the folder that it works in.
+        let own = || project_of(&std::env::current_dir().ok().filter(|_| caller.is_local)?);
+        request.project = caller.project(self.project)?.or_else(own);
         Ok(json!(caller.call(Operation::context(request))?))
     }
 

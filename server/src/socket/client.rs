@@ -118,7 +118,7 @@ impl Client {
     /// terminal to show
     /// progress on, and an API key is read from this process's environment.
     pub(crate) fn ask(&mut self, mut request: Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
-        request.mode = self.mode;
+        request.mode = request.mode.or(self.mode);
         let mut supplied = HashSet::new();
         loop {
             let error = match self.exchange(&request, out) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, TagEnd};
 
+use crate::gazetteer::TECHNOLOGIES;
 use crate::words::is_unspaced;
 
 /// The most bytes that are parsed at once, so that no input can make the parser take quadratic time.
@@ -89,6 +90,18 @@ fn as_prose(text: &str) -> String {
     prose
 }
 
+/// The part of a wiki link's target that names its page: no folder, no file ending and no heading.
+pub(super) fn page_name(text: &str, target: Range<usize>) -> Range<usize> {
+    let whole = &text[target.clone()];
+    if TECHNOLOGIES.get(whole).is_some() {
+        return target;
+    }
+    let path = whole.split('#').next().unwrap_or_default().trim_end();
+    let path = path.strip_suffix(".md").unwrap_or(path);
+    let name = path.rsplit('/').next().unwrap_or_default().trim_start();
+    target.start + path.len() - name.len()..target.start + path.len()
+}
+
 /// The span that `event` ends, if any. `last_end` is where the event before it ended.
 fn span(text: &str, event: &Event, bytes: Range<usize>, last_end: usize) -> Option<Span> {
     let written = text.get(bytes.clone())?;
@@ -107,7 +120,9 @@ fn span(text: &str, event: &Event, bytes: Range<usize>, last_end: usize) -> Opti
             let (target, label) = inner.split_once('|').unwrap_or((inner, ""));
             // Inside a table, the bar is written `\|`.
             let target = start..start + target.trim_end_matches('\\').len();
-            let words = if label.trim().is_empty() { target.clone() } else { end - label.len()..end };
+            let page = Some(page_name(text, target.clone())).filter(|page| !page.is_empty());
+            let words =
+                if label.trim().is_empty() { page.unwrap_or(target.clone()) } else { end - label.len()..end };
             (SpanKind::WikiLink(target), words)
         }
         _ => return None,

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::blocks::{Fences, Heading, LineKind, heading};
 use super::front_matter::FrontMatter;
-use super::inline::{Span, SpanKind, spans};
+use super::inline::{Span, SpanKind, page_name, spans};
 
 /// What opens and closes a comment in HTML, and in Obsidian.
-const COMMENT_MARKS: [(&str, &str); 2] = [("<!--", "-->"), ("%%", "%%")];
+pub(super) const COMMENT_MARKS: [(&str, &str); 2] = [("<!--", "-->"), ("%%", "%%")];
 
 /// Where a text has its headings, code, comments and links. Ranges count bytes, and each list is in order.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +49,16 @@ impl Outline {
             _ => None,
         }));
         outline
+    }
+
+    /// Each wiki link that embeds nothing: the name of its page, then the words that it shows.
+    pub fn linked_pages<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a str, Range<usize>)> {
+        self.spans.iter().filter_map(|span| match &span.kind {
+            SpanKind::WikiLink(target) if !text[span.bytes.clone()].starts_with('!') => {
+                Some((&text[page_name(text, target.clone())], span.words.clone()))
+            }
+            _ => None,
+        })
     }
 
     /// The heading whose marks start at this byte.

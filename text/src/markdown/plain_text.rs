@@ -83,6 +83,15 @@ impl<'a> PlainText<'a> {
         start..end.max(start)
     }
 
+    /// Where what is left of some bytes of the original lies in the plain text.
+    pub fn place(&self, source: Range<usize>) -> Range<usize> {
+        let shifted = |at: usize| {
+            let before = &self.gaps[..self.gaps.partition_point(|gap| gap.source.start <= at)];
+            before.last().map_or(at, |gap| gap.at + at.saturating_sub(gap.source.end))
+        };
+        shifted(source.start)..shifted(source.end)
+    }
+
     /// Like [`Self::source`], with the marks that open and close right there, so that it can be quoted.
     pub fn source_with_marks(&self, bytes: Range<usize>) -> Range<usize> {
         let before = self.gaps[..self.gaps.partition_point(|gap| gap.at <= bytes.start)].iter().rev();
@@ -110,6 +119,7 @@ mod tests {
     fn markup_goes_and_its_words_stay() {
         for (text, expected) in [
             ("[[Tova Lindqvist]] works at [[Fernwick Labs]].", "Tova Lindqvist works at Fernwick Labs."),
+            ("[[People/Ola Berg.md#Work]], [[C#]], [[#Kiln]]", "Ola Berg, C#, #Kiln"),
             ("[[tova-lindqvist|Tova]] and [[Ola|]]", "Tova and Ola"),
             ("[the *new* kiln](https://a.example/b_(c) \"Title\") ![door](d.png)", "the new kiln door"),
             ("**Ada** _Roe_ ***left*** **[[Orrery]]**", "Ada Roe left Orrery"),
@@ -157,6 +167,7 @@ mod tests {
             let plain = plain(&text);
             for (at, c) in plain.as_str().char_indices() {
                 prop_assert_eq!(&text[plain.source(at..at + c.len_utf8())], c.to_string());
+                prop_assert_eq!(plain.place(plain.source(at..at + c.len_utf8())), at..at + c.len_utf8());
             }
             let mut last_end = 0;
             for sentence in sentences(plain.as_str()) {

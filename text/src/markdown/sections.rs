@@ -1,6 +1,7 @@
 //! Splits Markdown into sections, and plain text into paragraphs, a line at a time.
 
 use super::blocks::{Fences, LineKind, section_heading};
+use super::outline::COMMENT_MARKS;
 
 /// Past this many bytes, a section ends at the next blank line.
 const LONG_SECTION: usize = 8 << 10;
@@ -31,6 +32,8 @@ pub struct Splitter {
     has_body: bool,
     outline: Vec<(usize, String)>,
     fences: Fences,
+    /// The mark that will close a comment which a line has opened. Half a comment could not be told from prose.
+    comment_end: Option<&'static str>,
 }
 
 impl Splitter {
@@ -47,7 +50,10 @@ impl Splitter {
     /// Takes the next line, and returns the section that it ends, if any.
     pub fn push(&mut self, number: usize, line: &str) -> Option<Section> {
         let (is_blank, size) = (line.trim().is_empty(), self.section.text.len());
-        let is_text = !self.is_markdown || self.fences.push(line) == LineKind::Text;
+        let is_code = self.is_markdown && self.fences.push(line) != LineKind::Text;
+        // With only one of the two open at a time, one line can close whatever a text ends in.
+        self.comment_end.take_if(|_| is_code);
+        let is_text = !self.is_markdown || !(is_code || self.is_in_comment(line));
         let heading = if self.is_markdown && is_text { section_heading(line) } else { None };
         let is_break = is_blank && is_text && (!self.is_markdown || size > LONG_SECTION);
         let ends = is_break || size > LONGEST_SECTION || (heading.is_some() && self.has_body);
@@ -69,10 +75,23 @@ impl Splitter {
         ended
     }
 
+    /// Whether a line goes on with a comment that an earlier line started with.
+    fn is_in_comment(&mut self, line: &str) -> bool {
+        let was_open = self.comment_end.is_some();
+        self.comment_end = match self.comment_end {
+            Some(close) => Some(close).filter(|close| !line.contains(close)),
+            None => COMMENT_MARKS.iter().find_map(|(open, close)| {
+                let rest = line.trim_start().strip_prefix(open)?;
+                (!rest.contains(close) && !rest.starts_with('%')).then_some(*close)
+            }),
+        };
+        was_open
+    }
+
     /// Ends the section that is open.
     pub fn finish(&mut self) -> Option<Section> {
         let mut section = std::mem::take(&mut self.section);
-        self.has_body = false;
+        (self.has_body, self.comment_end) = (false, None);
         section.text.truncate(section.text.trim_end().len());
         section.headings = self.outline.iter().map(|(_, title)| title.clone()).collect();
         // A rule such as `---` between paragraphs says nothing.
@@ -106,6 +125,12 @@ mod tests {
         let found: Vec<_> =
             sections.iter().map(|it| (it.start_line, it.end_line, it.headings.join("/"))).collect();
         assert_eq!(found, [(1, 7, "Kiln/Door".to_owned()), (9, 12, "Kiln/Shelf".to_owned())]);
+    }
+
+    #[test]
+    fn a_comment_is_not_cut_at_its_headings() {
+        let sections = split(Splitter::by_section(), "a\n%%\n# b\n%%\n# c\n<!-- d -->\n# e\n<!--\n# f\n-->");
+        assert_eq!(sections.iter().map(|it| it.start_line).collect::<Vec<_>>(), [1, 5, 7]);
     }
 
     #[test]

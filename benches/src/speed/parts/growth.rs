@@ -31,7 +31,7 @@ pub fn ratios(bench: &Bench) -> Result<()> {
         let time = |count: usize| -> Result<Figure> {
             let folder = bench.stores.scratch()?;
             let open = stores::open(folder.path())?;
-            let store = open.in_mode(Mode { intelligence: Some(Intelligence::Basic), precision: None });
+            let store = open.in_mode(Mode { intelligence: Some(Intelligence::Basic), ..Mode::default() });
             let taken = milliseconds(|| {
                 work(&store, count)?;
                 Ok(store.with_index(NAMESPACE, |_| Ok(()))?)

@@ -55,7 +55,7 @@ struct Run {
 fn timed_import(bench: &Bench, jsonl: &str, precision: Precision) -> Result<Run> {
     let folder = bench.stores.scratch()?;
     let open = stores::open(folder.path())?;
-    let store = open.in_mode(Mode { intelligence: None, precision: Some(precision) });
+    let store = open.in_mode(Mode { precision: Some(precision), ..Mode::default() });
     store.warm(NAMESPACE, false)?;
     let milliseconds = milliseconds(|| {
         import(&store, jsonl, &AtomicBool::new(false))?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum};
 use memlace_api::{Priority, Search, Time, Weights};
 use memlace_engine::time::{self, WrittenTime};
+use memlace_server::arguments::project_name;
 use serde_json::{Map, Value};
 
 use super::values::{free_text, metadata, positive, share};
@@ -29,6 +30,9 @@ pub(crate) struct Add {
     /// The conversation that it is a turn of
     #[arg(long, value_name = "ID")]
     pub session: Option<String>,
+    /// The only project that it is true of: a folder, or a name
+    #[arg(long, value_name = "DIR|NAME", value_parser = project_name)]
+    pub project: Option<String>,
     /// High-priority memories are part of every briefing
     #[arg(long, value_name = "P")]
     pub priority: Option<Level>,
@@ -44,6 +48,9 @@ pub(crate) struct Add {
     /// Store every line of {"content", …} in FILE, or none; the other flags fill in what a line leaves out
     #[arg(long, value_name = "FILE", conflicts_with_all = ["text", "id"])]
     pub batch: Option<PathBuf>,
+    /// Return once it is on disk, and let the models read it in the background
+    #[arg(long)]
+    pub defer: bool,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -80,12 +87,24 @@ pub(crate) struct SearchFlags {
     /// Only memories reached by a SPARQL pattern that binds ?entity or ?memory
     #[arg(long = "where", value_name = "PATTERN")]
     pattern: Option<String>,
+    /// Favour the memories that such a pattern reaches
+    #[arg(long, value_name = "PATTERN")]
+    boost: Option<String>,
     /// Only memories with this tag; if repeated, any of them
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
+    /// No memory with this tag; it may be repeated
+    #[arg(long = "exclude-tag", value_name = "TAG")]
+    exclude_tags: Vec<String>,
+    /// No turn of this session; it may be repeated
+    #[arg(long = "exclude-session", value_name = "SESSION")]
+    exclude_sessions: Vec<String>,
     /// Only memories that this client stored
     #[arg(long, value_name = "CLIENT")]
     written_by: Option<String>,
+    /// Ask from within this project, a folder or a name [default: across all projects]
+    #[arg(long, value_name = "DIR|NAME", value_parser = project_name)]
+    pub project: Option<String>,
     /// Only memories whose metadata has this value; if repeated, all of them
     #[arg(long, value_name = "KEY=VALUE", value_parser = metadata)]
     metadata: Vec<Map<String, Value>>,
@@ -98,7 +117,7 @@ pub(crate) struct SearchFlags {
     /// Ask as if it were then
     #[arg(long, value_name = "TIME", value_parser = time::parse_until)]
     as_of: Option<Time>,
-    /// Only results that score at least this, from 0 to 1
+    /// Only results that score at least this, from 0 to 1; 0.5 drops most that are unrelated
     #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = share)]
     min_score: f32,
     /// A profile (default, r3, timeless), name=value,… or both
@@ -128,7 +147,8 @@ impl From<SearchFlags> for Search {
         (search.since, search.until, search.as_of) = (flags.since, flags.until, flags.as_of);
         (search.top_k, search.min_score, search.weights) = (flags.top_k, flags.min_score, flags.weights);
         (search.rerank, search.explain) = (flags.rerank || flags.reranker.is_some(), flags.explain);
-        search.coarse = flags.coarse;
+        (search.exclude_tags, search.exclude_sessions) = (flags.exclude_tags, flags.exclude_sessions);
+        (search.coarse, search.project, search.boost) = (flags.coarse, flags.project, flags.boost);
         search
     }
 }
@@ -163,7 +183,7 @@ pub(crate) struct EditFlags {
 }
 
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("which").required(true).multiple(true).args(["id", "tag", "entity", "written_by", "all"])))]
+#[command(group(ArgGroup::new("which").required(true).multiple(true).args(["id", "tag", "entity", "written_by", "session", "project", "all"])))]
 pub(crate) struct ForgetFlags {
     /// The memory with this id
     #[arg(long)]
@@ -177,8 +197,14 @@ pub(crate) struct ForgetFlags {
     /// Every memory that this client stored
     #[arg(long, value_name = "CLIENT")]
     pub written_by: Option<String>,
+    /// Every turn of this conversation
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// Every memory of this project: a folder, or a name
+    #[arg(long, value_name = "DIR|NAME", value_parser = project_name)]
+    pub project: Option<String>,
     /// The whole namespace, with its corrections
-    #[arg(long, conflicts_with_all = ["id", "tag", "entity", "written_by"])]
+    #[arg(long, conflicts_with_all = ["id", "tag", "entity", "written_by", "session", "project"])]
     pub all: bool,
     /// Erase them from the store's files now, not a few minutes later
     #[arg(long)]

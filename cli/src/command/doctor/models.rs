@@ -64,6 +64,7 @@ pub(super) fn check(
         }
     }
     note(report, "reranker", run(Job::Rerank));
+    note(report, "reader", run(Job::Read));
 }
 
 fn try_model(job: &Job, config: &Config, download: bool) -> Result<ModelRun> {

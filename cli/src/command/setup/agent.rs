@@ -23,10 +23,11 @@ pub(crate) enum Agent {
 }
 
 /// When a hook runs.
-#[derive(Debug, Clone, Copy, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Moment {
     Start,
     Prompt,
+    Reply,
 }
 
 /// An enum's value as the command line spells it.
@@ -56,15 +57,24 @@ impl Agent {
         })
     }
 
-    /// The agent's name for a moment, if a hook can add context then.
+    /// The agent's name for a moment, if it has hooks.
     pub fn event(self, moment: Moment) -> Option<&'static str> {
         match (self, moment) {
             (Self::ClaudeCode | Self::Codex | Self::Gemini, Moment::Start) => Some("SessionStart"),
             (Self::ClaudeCode | Self::Codex, Moment::Prompt) => Some("UserPromptSubmit"),
+            (Self::ClaudeCode | Self::Codex, Moment::Reply) => Some("Stop"),
             (Self::Gemini, Moment::Prompt) => Some("BeforeAgent"),
+            (Self::Gemini, Moment::Reply) => Some("AfterAgent"),
             (Self::Cursor, Moment::Start) => Some("sessionStart"),
-            (Self::Cursor, Moment::Prompt) | (Self::ClaudeDesktop, _) => None,
+            (Self::Cursor, Moment::Prompt) => Some("beforeSubmitPrompt"),
+            (Self::Cursor, Moment::Reply) => Some("afterAgentResponse"),
+            (Self::ClaudeDesktop, _) => None,
         }
+    }
+
+    /// Whether a hook can put text before the model at this moment.
+    pub fn takes_context(self, moment: Moment) -> bool {
+        moment == Moment::Start || (moment == Moment::Prompt && self != Self::Cursor)
     }
 
     /// An item of an event's list that runs `command`.

@@ -1,15 +1,17 @@
 //! Our hooks in an agent's settings. An event lists handlers in Cursor, and groups of them elsewhere.
 
+use clap::ValueEnum;
 use memlace_api::Result;
 use serde_json::{Value, json};
 
 use super::agent::{Agent, Moment};
 use super::json::{self, wrong_type};
 use super::launch::Launch;
+use super::scope::Scope;
 
 const HOOKS: &str = "hooks";
 
-/// `text` with all of our hooks in it.
+/// `text` with the hooks of ours that `launch` calls for, and no others of ours.
 pub(super) fn install(text: &str, launch: &Launch) -> Result<String> {
     let text = match launch.agent {
         Agent::Cursor => json::with_default(text, "version", &json!(1))?,
@@ -17,6 +19,10 @@ pub(super) fn install(text: &str, launch: &Launch) -> Result<String> {
     };
     json::edit(&text, HOOKS, |hooks| {
         for (moment, event) in events(launch.agent) {
+            if !launch.captures && !launch.agent.takes_context(moment) {
+                hooks.retain(|name, items| name != event || !is_emptied(items, launch));
+                continue;
+            }
             let command = launch.hook_command(moment)?;
             let items = hooks.entry(event).or_insert(json!([]));
             let items = items.as_array_mut().ok_or_else(|| wrong_type(event, "a list"))?;
@@ -47,8 +53,19 @@ pub(super) fn remove(text: &str, launch: &Launch) -> Result<String> {
     })
 }
 
+/// The flags of an installed hook that stores turns, if there is one.
+pub(super) fn capturing(text: &str, launch: &Launch) -> Option<Scope> {
+    let hooks = json::member(text, HOOKS)?;
+    let items = hooks.as_object()?.values().filter_map(Value::as_array).flatten();
+    let handlers = items.flat_map(|item| item[HOOKS].as_array().into_iter().flatten().chain([item]));
+    let lines = handlers
+        .filter(|item| is_ours(item, launch))
+        .filter_map(|item| shlex::split(item["command"].as_str()?));
+    lines.map(|words| Scope::of(&words)).find(|scope| scope.captures)
+}
+
 fn events(agent: Agent) -> impl Iterator<Item = (Moment, &'static str)> {
-    [Moment::Start, Moment::Prompt].into_iter().filter_map(move |moment| Some((moment, agent.event(moment)?)))
+    Moment::value_variants().iter().filter_map(move |&moment| Some((moment, agent.event(moment)?)))
 }
 
 fn is_ours(item: &Value, launch: &Launch) -> bool {

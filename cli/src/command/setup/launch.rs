@@ -9,6 +9,8 @@ use super::agent::{Agent, Moment, spelling};
 pub(super) struct Launch {
     pub agent: Agent,
     pub program: String,
+    /// Whether the hooks store turns.
+    pub captures: bool,
     /// The flags that choose the store and the namespace.
     scope: Vec<String>,
     tools: Option<String>,
@@ -21,7 +23,7 @@ impl Launch {
         })?;
         let mut scope = vec!["--path".to_owned(), text(store)?];
         scope.extend(namespace.into_iter().flat_map(|name| ["--namespace", name]).map(str::to_owned));
-        Ok(Self { agent, program: text(&program)?, scope, tools })
+        Ok(Self { agent, program: text(&program)?, captures: false, scope, tools })
     }
 
     /// Refuses a path or namespace that would not reach memlace as it was written.
@@ -41,10 +43,12 @@ impl Launch {
     }
 
     pub fn hook_command(&self, moment: Moment) -> Result<String> {
+        let capture = (self.captures && moment != Moment::Start).then_some("--capture");
         let (agent, moment) = (spelling(self.agent), spelling(moment));
         let words = [&self.program, "hook", &agent, &moment];
-        let line = shlex::try_join(words.into_iter().chain(self.scope.iter().map(String::as_str)))
-            .map_err(|error| Error::invalid(format!("{error}; use another path or namespace")))?;
+        let line =
+            shlex::try_join(words.into_iter().chain(capture).chain(self.scope.iter().map(String::as_str)))
+                .map_err(|error| Error::invalid(format!("{error}; use another path or namespace")))?;
         // Only 1 is harmless everywhere. Wrong usage gives 2, which blocks the prompt, and Gemini
         // also blocks on the 127 of a program that has been removed.
         Ok(format!("{line} || exit 1"))

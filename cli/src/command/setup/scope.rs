@@ -7,10 +7,11 @@ pub(super) struct Scope {
     pub store: Option<PathBuf>,
     pub namespace: Option<String>,
     pub tools: Option<String>,
+    pub captures: bool,
 }
 
 impl Scope {
-    /// Reads a server's arguments, which the user may have written in any of the command's spellings.
+    /// Reads a server's or a hook's arguments, which the user may have written in any of the command's spellings.
     pub fn of(arguments: &[String]) -> Self {
         let (mut scope, mut words) = (Self::default(), arguments.iter().map(String::as_str));
         while let Some(word) = words.next() {
@@ -20,6 +21,7 @@ impl Scope {
                 "--path" => scope.store = value().map(PathBuf::from),
                 "--namespace" | "--user-id" | "--userId" => scope.namespace = value(),
                 "--tools" => scope.tools = value(),
+                "--capture" => scope.captures = true,
                 _ => {}
             }
         }

@@ -1,15 +1,16 @@
 //! Gives a row's fields the names and the types of ours.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::dates;
 use crate::import::DateOrder;
 use crate::import::line::Fields;
 use crate::time::{self, Timezone};
-use crate::{Error, Result, json};
+use crate::{Error, Result, Role, json};
 
 /// Each of our fields, and its names in order of preference, in lower case and without punctuation.
-const NAMES: [(&str, &[&str]); 19] = [
+const NAMES: [(&str, &[&str]); 20] = [
     ("content", &["content", "text", "memory"]),
     ("id", &["id"]),
     ("namespace", &["namespace", "userid"]),
@@ -18,6 +19,7 @@ const NAMES: [(&str, &[&str]); 19] = [
     ("expires_at", &["expiresat", "expirationdate", "expires"]),
     ("stored_at", &["storedat"]),
     ("said_at", &["saidat"]),
+    ("sentence_times", &["sentencetimes"]),
     ("ttl_days", &["ttldays"]),
     ("tags", &["tags", "tag", "categories", "category"]),
     ("speaker", &["speaker"]),
@@ -31,9 +33,17 @@ const NAMES: [(&str, &[&str]); 19] = [
     ("history", &["history"]),
 ];
 
+/// Other tools mean other things by these, so they count only as we spell them, and beside `content`.
+const OWN_NAMES: [&str; 2] = ["role", "project"];
+
+/// A name in lower case and without punctuation.
+pub fn bare(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// The field that a name means, and how far down its list of names it is.
 fn meaning(name: &str) -> Option<(&'static str, usize)> {
-    let bare: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let bare = bare(name);
     NAMES.iter().find_map(|(field, names)| Some((*field, names.iter().position(|name| *name == bare)?)))
 }
 
@@ -51,7 +61,10 @@ pub fn is_content(name: &str) -> bool {
 
 /// The row in our form. What has no place in it goes into the metadata, under its own name.
 pub fn tidied(row: Fields, order: Option<DateOrder>) -> Result<Fields> {
-    let mut fields: Vec<_> = row.into_iter().map(|(name, value)| (meaning(&name), name, value)).collect();
+    let is_ours = row.contains_key("content");
+    let own = |name: &str| OWN_NAMES.into_iter().find(|own| is_ours && *own == name).map(|own| (own, 0));
+    let mut fields: Vec<_> =
+        row.into_iter().map(|(name, value)| (meaning(&name).or(own(&name)), name, value)).collect();
     fields.sort_by_key(|(meaning, name, _)| meaning.map(|(field, rank)| (name != field, rank)));
     let (mut ours, mut others) = (Fields::new(), Fields::new());
     let zones = fields.iter().filter(|(meaning, ..)| meaning.is_some_and(|(field, _)| field == "timezone"));
@@ -93,7 +106,7 @@ fn typed(
 ) -> Result<Option<Value>> {
     let read = |value: &Value| dates::parse(&text_of(value), order, timezone);
     let moment = |value: &Value| read(value).map(|at| Value::from(time::format(at.time)));
-    let unpacked = || value.as_str().and_then(|text| json::parse(text).ok()).unwrap_or(value.clone());
+    let unpacked = || unpacked(value);
     Ok(match field {
         "created_at" | "stored_at" => Some(moment(value)?),
         "expires_at" => Some(time::format(read(value)?.end()).into()),
@@ -103,6 +116,9 @@ fn typed(
         "namespace" | "speaker" if value.is_number() => Some(text_of(value).into()),
         "ttl_days" => Some(unpacked()),
         "priority" => Some(priority(&text_of(value)).into()),
+        "role" => Some(value.clone()).filter(|role| Role::deserialize(role).is_ok()),
+        "project" => Some(value.clone()).filter(Value::is_string),
+        "sentence_times" => Some(unpacked()).filter(Value::is_array),
         "metadata" => Some(unpacked()).filter(Value::is_object),
         "source" => Some(unpacked()).filter(|source| source.get("path").is_some()),
         "history" => Some(unpacked()).filter(|history| {
@@ -112,6 +128,11 @@ fn typed(
         }),
         _ => Some(value.clone()),
     })
+}
+
+/// A cell of a table may hold JSON.
+pub fn unpacked(value: &Value) -> Value {
+    value.as_str().and_then(|text| json::parse(text).ok()).unwrap_or(value.clone())
 }
 
 pub fn text_of(value: &Value) -> String {

@@ -1,6 +1,6 @@
 //! Turns records into lines of our JSONL. Each record's own fields tell which tool wrote it.
 
-mod dates;
+pub(super) mod dates;
 mod fields;
 mod mem0;
 mod r3;
@@ -11,10 +11,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-pub(super) use self::fields::{canonical_name, is_content, is_known, tidied};
+pub(super) use self::fields::{bare, canonical_name, is_content, is_known, tidied};
 use super::line::Fields;
 use super::record::Record;
-use super::{ImportOptions, Line};
+use super::{ImportFormat, ImportOptions, Line};
 use crate::Result;
 use crate::digest::digest;
 
@@ -34,12 +34,16 @@ impl Converter {
         let order = self.options.date_order;
         let rows: Vec<Result<Fields>> = match fields {
             Err(error) => vec![Err(error)],
+            // Turns are in our form already.
+            Ok(row) if matches!(self.options.format, Some(ImportFormat::Transcript | ImportFormat::Zip)) => {
+                vec![Ok(row)]
+            }
             Ok(row) if recall::is_version(&row) => {
                 self.lineages.add(line, item, row, order);
                 Vec::new()
             }
             Ok(row) if row.keys().any(|name| is_content(name)) => {
-                vec![fields::tidied(mem0::with_owner(row), order)]
+                vec![fields::tidied(mem0::with_date(mem0::with_owner(row), order), order)]
             }
             Ok(row) if row.contains_key("correction") => vec![Ok(self.counted(row))],
             Ok(row) if reference::is_entity(&row) => reference::entity(row),

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::fields::{text_of, tidied};
+use super::fields::{bare, text_of, tidied};
 use crate::import::DateOrder;
 use crate::import::line::Fields;
 use crate::import::record::Record;
@@ -19,10 +19,6 @@ const LONGEST_OVERLAP: usize = 32;
 pub fn is_version(row: &Fields) -> bool {
     let has = |wanted: &str| row.keys().any(|name| bare(name) == wanted);
     has("text") && (has("iscurrent") || has("replacesid"))
-}
-
-fn bare(name: &str) -> String {
-    name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 struct Version {

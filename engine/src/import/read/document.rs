@@ -11,17 +11,26 @@ use super::{Lines, Record, Records};
 use crate::import::convert::{canonical_name, tidied};
 use crate::import::line::{Fields, from_fields};
 use crate::index::digest;
+use crate::note::front_matter_section;
 use crate::{NewMemory, Result};
 
 pub fn paragraphs<'a>(lines: Lines<'a>, path: Option<&Path>) -> Records<'a> {
-    records(lines, Splitter::by_paragraph(), FrontMatter::default(), path)
+    records(lines, Splitter::by_paragraph(), FrontMatter::default(), None, path)
 }
 
 pub fn sections<'a>(head: &str, lines: Lines<'a>, path: Option<&Path>) -> Records<'a> {
-    records(lines, Splitter::by_section(), FrontMatter::of(head).unwrap_or_default(), path)
+    let front = FrontMatter::of(head).unwrap_or_default();
+    let first = path.and_then(|path| front_matter_section(path, head, &front));
+    records(lines, Splitter::by_section(), front, first, path)
 }
 
-fn records<'a>(lines: Lines<'a>, splitter: Splitter, front: FrontMatter, path: Option<&Path>) -> Records<'a> {
+fn records<'a>(
+    lines: Lines<'a>,
+    splitter: Splitter,
+    front: FrontMatter,
+    first: Option<Section>,
+    path: Option<&Path>,
+) -> Records<'a> {
     let mut document = Document {
         lines,
         splitter,
@@ -30,7 +39,8 @@ fn records<'a>(lines: Lines<'a>, splitter: Splitter, front: FrontMatter, path: O
         path: path.map(|path| path.to_string_lossy().into_owned()),
         repeats: HashMap::new(),
     };
-    Box::new(std::iter::from_fn(move || document.record().transpose()))
+    let first = first.map(|section| Ok(document.memory(section)));
+    Box::new(first.into_iter().chain(std::iter::from_fn(move || document.record().transpose())))
 }
 
 struct Document<'a> {

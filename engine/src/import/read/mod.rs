@@ -1,16 +1,19 @@
 //! Cuts each syntax into records: named values, with no meaning given to the names yet.
 
+mod archive;
 mod decode;
 mod document;
 mod json;
 mod lines;
 mod rdf;
+mod rdf_cards;
 mod sqlite;
 mod table;
+mod transcript;
 mod triples;
+mod vcard;
 
-use std::io::{self, BufRead};
-use std::path::Path;
+use std::io::{self, BufRead, Read};
 
 use oxigraph::io::{JsonLdProfileSet, RdfFormat};
 
@@ -20,26 +23,42 @@ pub(crate) use self::document::{day_in, day_in_name, section_memory, shared_fiel
 pub(super) use self::json::LISTS;
 pub(super) use self::lines::Lines;
 pub(super) use self::table::Header;
+pub(super) use self::transcript::{Client, field_names};
+pub(super) use self::vcard::is_vcard;
 use super::ImportFormat;
+use super::input::Input;
 use super::record::{Record, fields_of};
 use crate::{Error, Limits, Result};
 
 /// An error here is the input's as a whole, and ends the import.
 pub(super) type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
 
+/// How much of an input decides its format.
+const HEAD_BYTES: u64 = 64 << 10;
+
+/// A copy of the start of a text, and the whole text.
+pub(super) fn with_head(mut text: impl BufRead) -> Result<(String, impl BufRead)> {
+    let mut bytes = Vec::new();
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok((String::from_utf8_lossy(&bytes).into_owned(), io::Cursor::new(bytes).chain(text)))
+}
+
 /// `head` is a copy of the start of `text`.
 pub(super) fn records<'a>(
     format: ImportFormat,
     head: &str,
     text: impl BufRead + 'a,
-    path: Option<&Path>,
-    limits: &Limits,
+    input: &Input,
 ) -> Result<Records<'a>> {
+    let (path, limits) = (input.path.as_deref(), &input.limits);
     let syntax = match format {
         ImportFormat::Sqlite => return sqlite::records(path),
         ImportFormat::Json => return Ok(json::records(text, longest_row(limits))),
         ImportFormat::Jsonl => return Ok(lines::records(Lines::new(text, limits))),
-        ImportFormat::Csv => return table::records(head, Lines::new(text, limits), longest_row(limits)),
+        ImportFormat::Csv => return table::records(head, Lines::new(text, limits), input),
+        ImportFormat::VCard => return vcard::records(head, Lines::new(text, limits), input),
+        ImportFormat::Transcript => return Ok(transcript::records(Client::required(head)?, text, input)),
+        ImportFormat::Zip => return archive::records(input),
         ImportFormat::Text => return Ok(document::paragraphs(Lines::new(text, limits), path)),
         ImportFormat::Markdown => return Ok(document::sections(head, Lines::new(text, limits), path)),
         ImportFormat::Turtle => RdfFormat::Turtle,
@@ -49,7 +68,15 @@ pub(super) fn records<'a>(
         ImportFormat::RdfXml => RdfFormat::RdfXml,
         ImportFormat::JsonLd => RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() },
     };
-    Ok(Box::new(rdf::records(triples::Graph::read(text, syntax)?)?.into_iter().map(Ok)))
+    let mut graph = triples::Graph::read(text, syntax)?;
+    let mut records = std::mem::take(&mut graph.errors);
+    records.extend(if graph.is_ours() { rdf::records(&graph) } else { rdf_cards::records(&graph) });
+    if records.is_empty() && !graph.subjects.is_empty() {
+        return Err(Error::invalid(
+            "nothing in its RDF has a name in a known vocabulary; give each subject a schema:name, foaf:name or rdfs:label",
+        ));
+    }
+    Ok(Box::new(records.into_iter().map(Ok)))
 }
 
 /// Quoting a row for a request can double it, and the batch before it needs room too.

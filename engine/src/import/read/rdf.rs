@@ -14,14 +14,13 @@ use super::triples::{Graph, Subject, iri, literal, prefixed};
 use super::{Record, fields_of};
 use crate::{Error, Result};
 
-pub fn records(mut graph: Graph) -> Result<Vec<Record>> {
-    let mut records = std::mem::take(&mut graph.errors);
-    let mut supported = HashSet::new();
+pub fn records(graph: &Graph) -> Vec<Record> {
+    let (mut records, mut supported) = (Vec::new(), HashSet::new());
     for subject in graph.subjects.iter().filter(|subject| subject.is_a("ml:Memory")) {
         records.push(record(subject, Ok(memory(subject))));
         supported.extend(subject.values("schema:mentions"));
     }
-    let (facts, mut asserted) = (facts(&graph), HashSet::new());
+    let (facts, mut asserted) = (facts(graph), HashSet::new());
     for fact in &facts {
         let ends = if fact.is_supported { &mut supported } else { &mut asserted };
         ends.extend([fact.subject, fact.object]);
@@ -32,18 +31,13 @@ pub fn records(mut graph: Graph) -> Result<Vec<Record>> {
             let aliases: Vec<_> = subject.texts("skos:altLabel").collect();
             let entity =
                 |name| json!({"name": name, "entityType": kind.unwrap_or_default(), "aliases": aliases});
-            records.push(record(subject, name(&graph, &subject.node).map(entity)));
+            records.push(record(subject, name(graph, &subject.node).map(entity)));
         }
     }
     for fact in facts.iter().filter(|fact| !fact.is_supported) {
-        records.extend(fact.statements(&graph).map(|statement| record(fact.stated_by, statement)));
+        records.extend(fact.statements(graph).map(|statement| record(fact.stated_by, statement)));
     }
-    if records.is_empty() && !graph.subjects.is_empty() {
-        return Err(Error::invalid(
-            "its RDF has no memory, entity or fact in memlace's vocabulary; type each text as ml:Memory, with schema:text",
-        ));
-    }
-    Ok(records)
+    records
 }
 
 fn record(subject: &Subject, row: Result<Value>) -> Record {
@@ -73,6 +67,8 @@ fn memory(subject: &Subject) -> Value {
         "tags": subject.texts("schema:keywords").collect::<Vec<_>>(),
         "speaker": subject.text("ml:speaker"),
         "session": subject.text("ml:session"),
+        "role": subject.text("ml:role"),
+        "project": subject.text("ml:project"),
         "source": subject.text("ml:source").map(|path| json!({ "path": path })),
         "written_by": subject.text("ml:writtenBy"),
         "supersedes": subject.values("ml:supersedes").filter_map(id_in).collect::<Vec<_>>(),

@@ -3,14 +3,16 @@
 //! The `csv` crate lets a stray quote swallow the rows below it in silence. Here it costs one row, which
 //! is reported.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use serde_json::Value;
 
-use super::{Lines, Record, Records};
-use crate::import::Line;
-use crate::import::convert::{is_content, is_known};
+use super::{Lines, Record, Records, longest_row};
+use crate::import::card::{Cells, card, is_name, names_subject, plain_cells, plain_header};
+use crate::import::convert::{bare, is_content, is_known};
+use crate::import::input::Input;
 use crate::import::line::Fields;
+use crate::import::{Column, DateOrder, Line};
 use crate::{Error, Result};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
@@ -21,48 +23,67 @@ const LAST_HEADER_LINE: usize = 30;
 pub struct Header {
     line: usize,
     separator: char,
-    names: Vec<String>,
+    written: Vec<String>,
+    /// What each column is called, if it is not left out.
+    names: Vec<Option<String>>,
 }
 
 impl Header {
-    /// Of the lines that name a column for the text, the one that names the most columns.
-    pub fn find(head: &str) -> Option<Self> {
+    /// Of the lines that name a column for a text or a name, the one that names the most columns.
+    pub fn find(head: &str, columns: &[Column]) -> Option<Self> {
         let readings = (1..=LAST_HEADER_LINE).zip(head.lines()).flat_map(|(line, text)| {
             SEPARATORS.into_iter().filter_map(move |separator| {
-                let names = cells(text, separator, || None)?;
+                let written = cells(text, separator, || None)?;
+                let names = written.iter().map(|header| match columns.iter().find(|it| it.is_for(header)) {
+                    Some(column) => Some(column.name.clone()).filter(|name| !name.is_empty()),
+                    None => Some(header.clone()),
+                });
                 // In a table of one column, a comma is part of the text.
-                Some(Self { line, separator: if names.len() == 1 { '\n' } else { separator }, names })
+                let separator = if written.len() == 1 { '\n' } else { separator };
+                Some(Self { line, separator, names: names.collect(), written })
             })
         });
-        readings.filter(|header| header.names.iter().any(|name| is_content(name))).max_by_key(|header| {
-            let named = header.names.iter().filter(|name| !name.is_empty()).count();
-            (header.known(), named, std::cmp::Reverse(header.line), header.names.len())
+        readings.filter(|header| header.has(is_content) || header.has(names_subject)).max_by_key(|header| {
+            let named = header.written.iter().filter(|name| !name.is_empty()).count();
+            let known = header.known() + usize::from(header.has(is_name));
+            (known, named, std::cmp::Reverse(header.line), header.written.len())
         })
     }
 
     /// Whether it makes a table of an input that could as well be prose.
-    pub fn is_convincing(&self) -> bool {
+    pub fn is_convincing(&self, head: &str) -> bool {
+        let (width, most_words) = (self.written.len(), if self.has(is_content) { 2 } else { 6 });
         let is_label =
-            |name: &String| name.split_whitespace().count() <= 2 && !name.ends_with(['.', '!', ':']);
-        let is_terse = self.names.iter().all(is_label);
-        is_terse
-            && (self.known() > 1 || (self.line == 1 && (self.names.len() > 1 || self.names == ["content"])))
+            |name: &String| name.split_whitespace().count() <= most_words && !name.ends_with(['.', '!', ':']);
+        let mut below = head.lines().skip(self.line).skip_while(|line| line.is_empty()).map(str::to_owned);
+        let first_row = below.next().and_then(|line| cells(&line, self.separator, || below.next()));
+        self.written.iter().all(is_label)
+            && match self.has(is_content) {
+                true => self.known() > 1 || (self.line == 1 && (width > 1 || self.written == ["content"])),
+                false => self.has(is_name) && width > 1 && first_row.is_some_and(|row| row.len() == width),
+            }
+    }
+
+    fn has(&self, is_wanted: fn(&str) -> bool) -> bool {
+        self.names.iter().flatten().any(|name| is_wanted(plain_header(name)))
     }
 
     fn known(&self) -> usize {
-        self.names.iter().filter(|name| is_known(name)).count()
+        self.names.iter().flatten().filter(|name| is_known(name)).count()
     }
 
-    /// A blank row, a rule of dashes, or the header again.
+    /// A blank row, a rule of dashes, a code fence, or the header again.
     fn is_decoration(&self, cells: &[String]) -> bool {
-        cells == self.names || cells.iter().all(|cell| cell.chars().all(|c| "-=".contains(c)))
+        cells == self.written || cells.iter().all(|cell| cell.chars().all(|c| "-=`".contains(c)))
     }
 
-    fn name(&self, cells: Vec<String>) -> Result<Fields> {
-        let mut fields = Fields::new();
+    /// The cells that are not empty, each with the name of its column.
+    fn name(&self, cells: Vec<String>, keeps_repeats: bool) -> Result<Cells> {
+        let (mut named, mut seen) = (Cells::new(), HashSet::new());
         for (column, cell) in cells.into_iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             let name = match self.names.get(column) {
-                Some(name) if !name.is_empty() && !fields.contains_key(name) => name.clone(),
+                Some(None) => continue,
+                Some(Some(name)) if !name.is_empty() && (keeps_repeats || seen.insert(name)) => name.clone(),
                 Some(_) => format!("column {}", column + 1),
                 None => {
                     return Err(Error::invalid(format!(
@@ -72,27 +93,48 @@ impl Header {
                     )));
                 }
             };
-            fields.insert(name, Value::String(cell));
+            named.push((name, cell));
         }
-        Ok(fields)
+        Ok(named)
     }
 }
 
-pub fn records<'a>(head: &str, lines: Lines<'a>, longest: usize) -> Result<Records<'a>> {
-    let Some(header) = Header::find(head) else {
+impl Column {
+    fn is_for(&self, header: &str) -> bool {
+        bare(&self.header) == bare(header)
+    }
+}
+
+pub fn records<'a>(head: &str, lines: Lines<'a>, input: &Input) -> Result<Records<'a>> {
+    let Some(header) = Header::find(head, &input.columns) else {
         if head.trim().is_empty() {
             return Ok(Box::new(std::iter::empty()));
         }
         return Err(Error::invalid(
-            "no header names the column of the text; add a first line that calls it `content`, `text` or `memory`",
+            "no header names a column of texts or of names; call one `content` or `name`, in the file or with --map HEADER=name",
         ));
     };
-    let mut table = Table { header, lines, put_back: VecDeque::new(), longest };
+    if let Some(unknown) = input.columns.iter().find(|it| !header.written.iter().any(|name| it.is_for(name)))
+    {
+        let (name, known) = (&unknown.header, header.written.join(", "));
+        return Err(Error::invalid(format!("--map names {name:?}, which is no column; use one of {known}")));
+    }
+    let mut table = Table {
+        is_of_cards: !header.has(is_content),
+        header,
+        lines,
+        put_back: VecDeque::new(),
+        longest: longest_row(&input.limits),
+        order: input.options.date_order,
+    };
     Ok(Box::new(std::iter::from_fn(move || table.record().transpose())))
 }
 
 struct Table<'a> {
     header: Header,
+    /// It has no column of texts, so each row is about its name.
+    is_of_cards: bool,
+    order: Option<DateOrder>,
     lines: Lines<'a>,
     put_back: VecDeque<Result<Line>>,
     longest: usize,
@@ -107,14 +149,19 @@ impl Table<'_> {
             match line.text.and_then(|text| self.row(&text)) {
                 Ok(cells) if self.header.is_decoration(&cells) => {}
                 cells => {
-                    return Ok(Some(Record::new(
-                        line.number,
-                        cells.and_then(|cells| self.header.name(cells)),
-                    )));
+                    return Ok(Some(Record::new(line.number, cells.and_then(|cells| self.fields(cells)))));
                 }
             }
         }
         Ok(None)
+    }
+
+    fn fields(&self, cells: Vec<String>) -> Result<Fields> {
+        let cells = self.header.name(cells, self.is_of_cards)?;
+        match self.is_of_cards {
+            true => card(plain_cells(&cells), self.order),
+            false => Ok(cells.into_iter().map(|(name, cell)| (name, Value::String(cell))).collect()),
+        }
     }
 
     fn line(&mut self) -> Option<Result<Line>> {
@@ -193,7 +240,7 @@ mod tests {
     #[test]
     fn a_stray_quote_costs_one_row() -> Result<()> {
         let text = "id,content\n1,\"open\n2,fine\n";
-        let rows = records(text, Lines::new(text.as_bytes(), &Default::default()), 100)?;
+        let rows = records(text, Lines::new(text.as_bytes(), &Default::default()), &Input::default())?;
         let rows = rows.map(|row| row.map(|row| (row.line, row.fields.is_ok())));
         assert_eq!(rows.collect::<Result<Vec<_>>>()?, [(2, false), (3, true)]);
         Ok(())

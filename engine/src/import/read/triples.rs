@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::io::{self, Read};
 
-use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
+use oxigraph::io::{JsonLdProfileSet, LoadedDocument, RdfFormat, RdfParseError, RdfParser};
 use oxigraph::model::Term;
 use serde_json::Value;
 
@@ -14,6 +14,10 @@ use crate::{Error, Result};
 
 /// Each term of a JSON-LD context may be defined by the next, and then takes a frame of the stack.
 const MOST_TERMS: usize = 256;
+/// What a relative IRI is resolved against. FOAF files name their people `#me`.
+pub const BASE: &str = "file:///";
+/// All that schema.org's context says about names. The rest of it gives values their types.
+const SCHEMA_CONTEXT: &str = r#"{"@context": {"@vocab": "https://schema.org/", "schema": "https://schema.org/", "id": "@id", "type": "@type"}}"#;
 
 #[derive(Default)]
 pub struct Graph {
@@ -28,12 +32,11 @@ pub struct Subject {
     pub node: Term,
     /// About where its first triple is.
     pub line: usize,
-    /// Each property of a known prefix, as a prefixed name, with its value.
+    /// Each property with its value. One of a known vocabulary is a prefixed name, and any other an IRI.
     pub pairs: Vec<(String, Term)>,
 }
 
 impl Graph {
-    /// The parser has no loader, so a remote JSON-LD context is an error and is never fetched.
     pub fn read(mut input: impl Read, syntax: RdfFormat) -> Result<Self> {
         let mut text = String::new();
         input.read_to_string(&mut text).map_err(unreadable)?;
@@ -44,11 +47,9 @@ impl Graph {
         }
         check_bounds(&text, syntax)?;
         let (mut graph, lines) = (Self::default(), Cell::new(0));
-        for quad in RdfParser::from_format(syntax).for_reader(ByLine {
-            rest: text.as_bytes(),
-            lines: &lines,
-            is_mid_line: false,
-        }) {
+        let parser = RdfParser::from_format(syntax).with_base_iri(BASE).expect("the base is an IRI");
+        let by_line = ByLine { rest: text.as_bytes(), lines: &lines, is_mid_line: false };
+        for quad in parser.for_reader(by_line).with_document_loader(context) {
             match quad {
                 Ok(quad) => graph.add(quad.subject.into(), quad.predicate.as_str(), quad.object, lines.get()),
                 Err(RdfParseError::Io(error)) => return Err(unreadable(error)),
@@ -74,7 +75,17 @@ impl Graph {
         if place == self.subjects.len() {
             self.subjects.push(Subject { node, line, pairs: Vec::new() });
         }
-        self.subjects[place].pairs.extend(prefixed(property).map(|property| (property, value)));
+        self.subjects[place].pairs.push((prefixed(property).unwrap_or_else(|| property.to_owned()), value));
+    }
+
+    /// Whether memlace wrote it, or it uses memlace's vocabulary.
+    pub fn is_ours(&self) -> bool {
+        let is_own = |name: &str| ["urn:memlace:", "ml:", "mlx:"].iter().any(|start| name.starts_with(start));
+        self.subjects.iter().any(|subject| {
+            iri(&subject.node).is_some_and(is_own)
+                || subject.classes().any(|class| is_own(&class))
+                || subject.pairs.iter().any(|(property, _)| is_own(property))
+        })
     }
 
     pub fn subject(&self, node: &Term) -> Option<&Subject> {
@@ -106,6 +117,15 @@ impl Subject {
     pub fn is_a(&self, class: &str) -> bool {
         self.classes().any(|own| own == class)
     }
+}
+
+/// Nothing is fetched, so the only remote JSON-LD context is schema.org's.
+fn context(url: &str) -> std::result::Result<LoadedDocument, Box<dyn std::error::Error + Send + Sync>> {
+    if !matches!(url.split('/').nth(2), Some("schema.org" | "www.schema.org")) {
+        return Err("no context is fetched, so write it into the file".into());
+    }
+    let format = RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() };
+    Ok(LoadedDocument { url: url.to_owned(), content: SCHEMA_CONTEXT.into(), format })
 }
 
 /// oxigraph expands XML entities, and recurses through JSON-LD, with no bound of its own.

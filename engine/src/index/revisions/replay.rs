@@ -1,12 +1,13 @@
 //! Goes through sayings in order of time, and matches each with the facts that are open by then.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use memlace_text::vocabulary::{COMMITTED_TO, DECIDED};
 
 use super::saying::{Act, Saying, Triple, USES};
 use super::wording::{ALTERNATIVE_CLAUSE, ALTERNATIVE_THING};
+use crate::index::voices::Voice;
 
 /// A saying is compared with at most this many open facts, those that share its rarest terms.
 const MOST_COMPARED: usize = 48;
@@ -31,15 +32,16 @@ type Heading = (String, Option<String>, Option<String>);
 pub(super) struct Replay {
     /// The sayings that opened a fact, by number.
     opened: Vec<Arc<Saying>>,
-    open: HashMap<Triple, usize>,
+    /// The open ones. A fact is open once for each voice that has stated it.
+    open: HashMap<(Triple, Voice), usize>,
     listed: HashMap<Heading, BTreeSet<usize>>,
 }
 
 impl Replay {
     pub fn play(&mut self, saying: &Arc<Saying>) -> Effect {
-        let same = self.open.get(&saying.fact).copied();
+        let same = self.open.get(&(saying.fact.clone(), saying.voice)).copied();
         let (mut about, mut replaced) = (None, Vec::new());
-        match saying.act {
+        match saying.order.act {
             Act::States | Act::Replaces if same.is_some() => {}
             Act::States | Act::Replaces => {
                 about = self.restated(saying);
@@ -58,7 +60,7 @@ impl Replay {
         }
         if saying.fact.predicate == USES {
             let dropped = replaced.first().map(|&number| &self.opened[number].fact);
-            let dropped = dropped.or((saying.act == Act::Ends).then_some(&saying.fact));
+            let dropped = dropped.or((saying.order.act == Act::Ends).then_some(&saying.fact));
             replaced.extend(
                 dropped.map(|dropped| self.decisions_for(&dropped.object, saying)).unwrap_or_default(),
             );
@@ -72,7 +74,7 @@ impl Replay {
         for heading in headings(saying) {
             self.listed.entry(heading).or_default().insert(self.opened.len());
         }
-        self.open.insert(saying.fact.clone(), self.opened.len());
+        self.open.insert((saying.fact.clone(), saying.voice), self.opened.len());
         self.opened.push(saying.clone());
     }
 
@@ -80,7 +82,12 @@ impl Replay {
         for heading in headings(&self.opened[number]) {
             self.listed.entry(heading).or_default().remove(&number);
         }
-        self.open.remove(&self.opened[number].fact);
+        self.open.remove(&(self.opened[number].fact.clone(), self.opened[number].voice));
+    }
+
+    /// Those of the listed facts that a saying has a say in, the latest first.
+    fn revisable(&self, list: &BTreeSet<usize>, saying: &Saying) -> impl Iterator<Item = usize> {
+        list.iter().rev().copied().filter(|&number| saying.voice.may_revise(self.opened[number].voice))
     }
 
     /// The open facts of a subject, or of anyone, that share a term with a saying. One text does not revise
@@ -91,18 +98,19 @@ impl Replay {
             saying.wording.terms.iter().filter_map(|term| self.listed.get(&heading(term))).collect();
         lists.sort_by_key(|list| list.len());
         let numbers: BTreeSet<_> =
-            lists.into_iter().flat_map(|list| list.iter().rev()).take(MOST_COMPARED).collect();
+            lists.into_iter().flat_map(|list| self.revisable(list, saying)).take(MOST_COMPARED).collect();
         let own = (saying.order.slot, saying.order.said);
-        let open = numbers.into_iter().map(|&number| (number, &*self.opened[number]));
+        let open = numbers.into_iter().map(|number| (number, &*self.opened[number]));
         open.filter(move |(_, open)| (open.order.slot, open.order.said) != own)
     }
 
     /// The open facts with this predicate that a saying's subject had before it, the latest first.
     fn earlier(&self, saying: &Saying, predicate: &str) -> impl Iterator<Item = (usize, &Saying)> {
         let list = self.listed.get(&(predicate.to_owned(), Some(saying.fact.subject.clone()), None));
-        let numbers = list.into_iter().flatten().rev().take(MOST_ALTERNATIVES);
+        let numbers = list.into_iter().flat_map(|list| self.revisable(list, saying)).take(MOST_ALTERNATIVES);
         let said = saying.order.said;
-        numbers.map(|&number| (number, &*self.opened[number])).filter(move |(_, open)| open.order.said < said)
+        let open = numbers.map(|number| (number, &*self.opened[number]));
+        open.filter(move |(_, open)| open.order.said < said && open.fact != saying.fact)
     }
 
     fn restated(&self, saying: &Saying) -> Option<usize> {
@@ -113,14 +121,17 @@ impl Replay {
     fn ended(&self, saying: &Saying) -> Option<usize> {
         let subject = Some(&saying.fact.subject).filter(|_| !saying.is_anyones);
         let fit = |open: &Saying| match saying.fact.is_clause {
-            true => saying.wording.fit(&open.wording, saying.act == Act::Does),
+            true => saying.wording.fit(&open.wording, saying.order.act == Act::Does),
             false => (saying.is_common && saying.wording.abridges(&open.wording)).then_some(1.0),
         };
-        clearly_best(self.sharing(saying, subject).filter_map(|(number, open)| Some((fit(open)?, number))))
+        // One fact in two voices is no ambiguity.
+        let mut facts = HashSet::new();
+        let open = self.sharing(saying, subject).filter(|(_, open)| facts.insert(&open.fact));
+        clearly_best(open.filter_map(|(number, open)| Some((fit(open)?, number))))
     }
 
     fn replaced(&self, saying: &Saying) -> Option<usize> {
-        let Saying { fact, wording, act: Act::Replaces, .. } = saying else { return None };
+        let Saying { fact, wording, .. } = Some(saying).filter(|it| it.order.act == Act::Replaces)?;
         if fact.predicate == COMMITTED_TO {
             // A task that is taken over ends for whoever had it.
             let others = self.sharing(saying, None).filter(|(_, open)| open.fact.subject != fact.subject);

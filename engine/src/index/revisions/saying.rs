@@ -7,7 +7,7 @@ use memlace_text::{Relation, Status};
 
 use super::wording::{Wording, choices};
 use crate::digest::digest;
-use crate::index::literals::Literal;
+use crate::index::voices::Voice;
 use crate::index::{NamespaceIndex, Slot};
 use crate::time::Time;
 
@@ -39,7 +39,7 @@ pub(super) enum Act {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Order {
     pub said: Time,
-    act: Act,
+    pub act: Act,
     content: u64,
     pub relation: usize,
     pub slot: Slot,
@@ -50,7 +50,7 @@ pub(super) struct Order {
 pub(super) struct Saying {
     pub order: Order,
     pub fact: Triple,
-    pub act: Act,
+    pub voice: Voice,
     /// It names no subject, or only says "we".
     pub is_anyones: bool,
     pub is_common: bool,
@@ -77,15 +77,15 @@ impl Saying {
 impl NamespaceIndex {
     pub(super) fn sayings(&self, slot: Slot) -> Vec<Saying> {
         let entry = self.entry(slot);
-        let relations = 0..entry.analysis.relations.len();
-        let said = relations.flat_map(|number| entry.memory.said_at.iter().map(move |&said| (number, said)));
+        let relations = entry.analysis.relations.iter().enumerate();
+        let said = relations.flat_map(|(number, it)| entry.times_stating(it).map(move |said| (number, said)));
         said.filter_map(|(number, said)| self.saying(slot, number, said)).collect()
     }
 
     fn saying(&self, slot: Slot, number: usize, said: Time) -> Option<Saying> {
         let entry = self.entry(slot);
         let (analysis, content) = (&entry.analysis, &entry.memory.content);
-        let relation = analysis.relations.get(number).filter(|relation| entry.states(relation, said))?;
+        let relation = analysis.relations.get(number)?;
         let (subject, object) =
             (analysis.mentions.get(relation.subject)?, analysis.mentions.get(relation.object)?);
         let (is_clause, is_deed) = (object.kind == CLAUSE, relation.predicate == DID);
@@ -97,7 +97,7 @@ impl NamespaceIndex {
         let fact = Triple {
             subject: key(subject),
             predicate: if is_deed { COMMITTED_TO } else { &relation.predicate }.to_owned(),
-            object: match Literal::stated(analysis, relation, entry.memory.day()) {
+            object: match entry.literal(relation) {
                 Some(literal) if is_clause => literal.named.key,
                 Some(_) => return None,
                 None => key(object),
@@ -132,7 +132,7 @@ impl NamespaceIndex {
                 relation: number,
                 slot,
             },
-            act,
+            voice: Voice::of(&entry.memory, analysis, relation),
             is_anyones: is_clause && !subject.borrowed && ["", "we", "us", "our"].contains(&written.as_str()),
             is_common: object.common,
             wording: Wording::of(object),

@@ -1,4 +1,4 @@
-//! BERT and DistilBERT are one network under two sets of names.
+//! BERT, RoBERTa and DistilBERT are one network under two sets of names.
 
 use serde_json::Value;
 
@@ -40,18 +40,23 @@ pub(super) struct Layout {
     pub layers: i64,
     pub heads: i64,
     pub epsilon: f64,
+    /// RoBERTa numbers its positions from 2.
+    pub first_position: i64,
 }
 
 impl Layout {
     /// `None` for any other network.
     pub fn of(config: &Value) -> Option<Self> {
         let (names, [layers, heads, activation]) = match config["model_type"].as_str() {
-            Some("bert") | None => (BERT, ["num_hidden_layers", "num_attention_heads", "hidden_act"]),
+            Some("bert" | "roberta") | None => {
+                (BERT, ["num_hidden_layers", "num_attention_heads", "hidden_act"])
+            }
             Some("distilbert") => (DISTILBERT, ["n_layers", "n_heads", "activation"]),
             Some(_) => return None,
         };
         (config[activation] == "gelu").then_some(Self {
             names,
+            first_position: if config["model_type"] == "roberta" { 2 } else { 0 },
             layers: config[layers].as_i64()?,
             heads: config[heads].as_i64()?,
             epsilon: config["layer_norm_eps"].as_f64().unwrap_or(1e-12),

@@ -88,7 +88,12 @@ impl Int8Encoder {
         let loaded = weights::with_weights(folder, |weights| {
             let encoder = Self {
                 pieces: weights.get("embeddings.word_embeddings.weight")?.f_to_kind(Kind::Half)?,
-                positions: weights.get("embeddings.position_embeddings.weight")?,
+                positions: weights.get("embeddings.position_embeddings.weight")?.f_slice(
+                    0,
+                    layout.first_position,
+                    None,
+                    1,
+                )?,
                 segments: layout.names.segments.map(|name| weights.get(name)).transpose()?,
                 norm: Norm::load(weights, &layout, "embeddings.LayerNorm")?,
                 layers: Int8Layers::new(weights, &layout)?,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use memlace_api::condition::Listing;
-use memlace_api::{Error, Hit, Memory, Operation, Result, Search, Time};
+use memlace_api::{Error, Memory, Operation, Result, Search, Time};
 use memlace_engine::time;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -28,12 +28,6 @@ struct Find {
     reference_date: Option<Time>,
 }
 
-/// Callers' thresholds were chosen for Mem0's scores, and ours are seldom above 0.4. The square root
-/// keeps their order, and puts a threshold of 0.3 near the one that we recommend.
-fn score(hit: &Hit) -> f32 {
-    hit.score.sqrt()
-}
-
 pub(super) fn search(mut request: Mem0Request) -> Result<Value> {
     let Scope { condition, callers } = Scope::take_for_reading(&mut request)?;
     let find: Find = request.remaining_arguments()?;
@@ -48,7 +42,7 @@ pub(super) fn search(mut request: Mem0Request) -> Result<Value> {
     if !(0.0..=1.0).contains(&find.threshold) {
         return Err(Error::invalid(format!("`threshold` is {}; give one from 0 to 1", find.threshold)));
     }
-    search.min_score = find.threshold.powi(2);
+    search.min_score = find.threshold;
     let mut hits = Vec::new();
     for caller in callers {
         let operation = Operation::search_where(search.clone(), condition.clone());
@@ -58,7 +52,7 @@ pub(super) fn search(mut request: Mem0Request) -> Result<Value> {
     }
     let results = hits.iter().map(|hit| {
         let mut result = reply::memory(&hit.memory);
-        result["score"] = score(hit).into();
+        result["score"] = hit.score.into();
         reply::with_only_fields(result, &find.fields)
     });
     Ok(request.in_expected_form(json!({ "results": Vec::from_iter(results) })))

@@ -18,6 +18,8 @@ export interface Memory {
   timezone?: string;
   tags: string[];
   speaker: string | null;
+  role?: "user" | "assistant";
+  project?: string;
 }
 
 export const FACTORS = ["semantic", "keyword", "entity", "path", "recency", "frequency"] as const;
@@ -28,7 +30,7 @@ export interface SearchResult extends Memory {
   factors: Factors;
   passage: string | null;
   replaced_by: string[];
-  explanation: { weights: Factors; path: string[] };
+  explanation: { weights: Factors; path: string[]; query?: string };
 }
 
 export interface Named {

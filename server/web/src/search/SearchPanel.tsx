@@ -8,6 +8,7 @@ import { IconButton } from "../widgets/IconButton";
 import { Loaded } from "../widgets/Loaded";
 import { useResource } from "../widgets/useResource";
 import { MemoryCard } from "./MemoryCard";
+import { PathQuery } from "./PathQuery";
 
 const PAGE = 10;
 
@@ -81,8 +82,11 @@ export function SearchPanel({ hidden }: { hidden: boolean }) {
         <Loaded resource={found}>
           {(memories) => {
             const shown = query ? memories : memories.filter(({ created_at }) => hasHappened(created_at));
+            const first = memories[0];
+            const pathQuery = first && "explanation" in first ? first.explanation.query : undefined;
             return (
               <>
+                {pathQuery && <PathQuery query={pathQuery} />}
                 <h3>{query ? "Best matches" : "Memories"}</h3>
                 {memories.length === 0 && <p class="hint">{query ? "No memory matches." : "None yet."}</p>}
                 {shown.length < memories.length && (

@@ -1,6 +1,7 @@
 import type { EditorView } from "@codemirror/view";
 import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { runSparql } from "../api/sparql";
+import { openedQuery } from "../state/exploration";
 import { Loaded } from "../widgets/Loaded";
 import { useResource } from "../widgets/useResource";
 import { createEditor } from "./editor";
@@ -24,10 +25,18 @@ export function SparqlView({ hidden }: { hidden: boolean }) {
     return () => editor.current?.destroy();
   }, [run]);
 
-  function runExample(query: string) {
-    editor.current?.dispatch({ changes: { from: 0, to: editor.current.state.doc.length, insert: query } });
-    run(query);
-  }
+  const runExample = useCallback(
+    (query: string) => {
+      editor.current?.dispatch({ changes: { from: 0, to: editor.current.state.doc.length, insert: query } });
+      run(query);
+    },
+    [run],
+  );
+
+  const opened = openedQuery.value;
+  useLayoutEffect(() => {
+    if (opened) runExample(opened.text);
+  }, [opened, runExample]);
 
   return (
     <main class="sparql" hidden={hidden}>

@@ -82,3 +82,11 @@ export function switchNamespace(name: string) {
     namespace.value = name;
   });
 }
+
+/** A query for the editor. It is a new object each time, so that the same one can be opened again. */
+export const openedQuery = signal<{ text: string } | undefined>(undefined);
+
+export function editQuery(text: string) {
+  openedQuery.value = { text };
+  view.value = "SPARQL";
+}

@@ -21,12 +21,14 @@ export function MemoryText({ content, passage }: { content: string; passage?: st
 }
 
 export function MemoryDetails({ memory }: { memory: Memory }) {
+  const said = memory.speaker ?? memory.role;
   return (
     <p class="details">
       <time dateTime={memory.created_at} title={memory.id}>
         {dayOf(memory)}
       </time>
-      {memory.speaker && <span>{memory.speaker}</span>}
+      {said && <span>{said}</span>}
+      {memory.project && <span>in {memory.project}</span>}
       {memory.tags.map((tag) => (
         <span key={tag} class="tag">
           {tag}
