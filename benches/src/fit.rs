@@ -1,15 +1,16 @@
 //! Fits one weight for each signal, the same for every set, and the model of whether there is an answer.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use memlace_engine::Weights;
+use memlace_query::Search;
 use memlace_query::rank::{Fitted, SIGNALS, Signal, Signals, measurements};
 
 use crate::Result;
 use crate::logistic::{dot, minimise, regression};
 use crate::retrieval::scores;
-use crate::sets::Set;
+use crate::sets::{Set, label};
 
 /// Signals that cannot be fitted, because the sets have no edits and no access counts. Each gets this share
 /// of the total weight of the others.
@@ -45,13 +46,15 @@ pub fn run(folders: &[PathBuf], stores: &Path, checkout: Option<&Path>) -> Resul
         let set = Set::open(folder, stores)?;
         let namespaces = set.namespaces();
         for (index, question) in set.questions.iter().enumerate() {
-            let measured = measurements(&set.store, &question.namespace, &question.question)?;
-            if let Some(wrong) = set.wrong_namespace(index) {
+            let measured = measurements(&set.store, &question.namespace, &question.search(), label)?;
+            // Another namespace may have nothing at the time from which a question is asked.
+            if let Some(wrong) = set.wrong_namespace(index).filter(|_| question.as_of.is_none()) {
                 let disguised =
                     crate::misses::with_names_of(&set, &question.namespace, wrong, &question.question)?;
                 let asked = if index % 2 == 0 { &question.question } else { &disguised };
                 answerable.push((measured.evidence.to_vec(), true));
-                answerable.push((measurements(&set.store, wrong, asked)?.evidence.to_vec(), false));
+                let missed = measurements(&set.store, wrong, &Search::new(asked), label)?;
+                answerable.push((missed.evidence.to_vec(), false));
             }
             let conversation = namespaces
                 .iter()
@@ -112,8 +115,7 @@ fn recall(example: &Example, weights: &[f32], k: usize) -> f64 {
     let mut ranked: Vec<_> =
         example.candidates.iter().map(|(id, signals)| (dot(weights, &signals.0), id)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut seen = HashSet::new();
-    scores(ranked.into_iter().map(|(_, id)| id).filter(|id| seen.insert(*id)), &example.evidence, k)[0]
+    scores(ranked.into_iter().map(|(_, id)| id), &example.evidence, k)[0]
 }
 
 /// Each evidence memory's best passage should win a softmax against all the other passages.

@@ -1,21 +1,23 @@
 //! Recall, MRR and nDCG, by category and with each factor switched off in turn.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use memlace_engine::Weights;
-use memlace_query::{Search, search};
+use memlace_query::search;
 
 use crate::Result;
-use crate::sets::Set;
+use crate::sets::{Set, label};
 
-/// Recall, reciprocal rank and nDCG of one ranking that was cut at `k`.
+/// Recall, reciprocal rank and nDCG of one ranking, cut at `k` distinct labels.
 pub fn scores<'a>(
     ranking: impl Iterator<Item = &'a String>,
     evidence: &BTreeSet<String>,
     k: usize,
 ) -> [f64; 3] {
+    let mut seen = HashSet::new();
+    let distinct = ranking.filter(|id| seen.insert(*id)).take(k);
     let ranks: Vec<_> =
-        ranking.take(k).enumerate().filter(|(_, id)| evidence.contains(*id)).map(|(rank, _)| rank).collect();
+        distinct.enumerate().filter(|(_, id)| evidence.contains(*id)).map(|(rank, _)| rank).collect();
     let gain = |rank: usize| 1.0 / (rank as f64 + 2.0).log2();
     [
         ranks.len() as f64 / evidence.len() as f64,
@@ -44,11 +46,11 @@ pub fn report(set: &Set, k: usize, rerank: bool) -> Result<()> {
     for (name, weights, rerank) in variants {
         let mut measured = Vec::new();
         for question in &set.questions {
-            let mut request = Search::new(&question.question);
-            (request.top_k, request.weights, request.rerank, request.counts_as_access) =
-                (k, Some(weights.parse()?), rerank, false);
+            let mut request = question.search();
+            (request.top_k, request.weights, request.rerank) = (k, Some(weights.parse()?), rerank);
             let hits = search(&set.store, &question.namespace, &request, None)?;
-            measured.push(scores(hits.iter().map(|hit| &hit.memory.id), &question.evidence, k));
+            let labels: Vec<_> = hits.iter().map(|hit| label(&hit.memory)).collect();
+            measured.push(scores(labels.iter(), &question.evidence, k));
         }
         let mean = |members: &[usize], metric: usize| {
             format!(

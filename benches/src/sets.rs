@@ -7,10 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
-use memlace_engine::OpenStore;
 use memlace_engine::import::{ImportOptions, Rows};
+use memlace_engine::time::Time;
+use memlace_engine::{Memory, OpenStore};
 use memlace_extract::BertModels;
 use memlace_models::Downloads;
+use memlace_query::Search;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -19,12 +21,28 @@ use crate::Result;
 #[derive(Deserialize)]
 pub struct Question {
     pub question: String,
-    /// The ids of the memories that answer it.
+    /// The [`label`] of each memory that answers it.
     pub evidence: BTreeSet<String>,
     #[serde(default)]
     pub category: String,
     #[serde(default = "default_namespace")]
     pub namespace: String,
+    /// The time from which it is asked.
+    pub as_of: Option<Time>,
+}
+
+impl Question {
+    pub fn search(&self) -> Search {
+        let mut search = Search::new(&self.question);
+        (search.as_of, search.counts_as_access) = (self.as_of, false);
+        search
+    }
+}
+
+/// What evidence calls a memory: by its file's name if it is from a journal, and otherwise by its id.
+pub fn label(memory: &Memory) -> String {
+    let file = memory.source.as_ref().and_then(|source| Path::new(&source.path).file_stem());
+    file.map_or_else(|| memory.id.clone(), |name| name.to_string_lossy().into_owned())
 }
 
 fn default_namespace() -> String {
@@ -51,6 +69,21 @@ pub fn rows<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
         .collect()
 }
 
+fn import(store: &OpenStore, path: &Path) -> Result<()> {
+    let memories = open(path)?;
+    let bar = ProgressBar::new(memories.metadata()?.len());
+    let mut batches =
+        Rows::from_reader(bar.wrap_read(memories), ImportOptions::default(), store.config().limits.clone())?;
+    while let Some(lines) = batches.read()? {
+        let report = store.import(&default_namespace(), &lines, ImportOptions::default(), None)?;
+        if let Some(error) = report.errors.first() {
+            return Err(format!("{}, {error}", path.display()).into());
+        }
+    }
+    bar.finish_and_clear();
+    Ok(())
+}
+
 impl Set {
     /// Imports whatever the set's store does not hold yet, and reads again what is out of date.
     pub fn open(folder: &Path, stores: &Path) -> Result<Self> {
@@ -58,21 +91,10 @@ impl Set {
         questions.retain(|question| !question.evidence.is_empty());
         let name = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let store = OpenStore::open(&stores.join(&name), Arc::new(BertModels::new(Downloads::Fetch)))?;
-        let memories = open(&folder.join("memories.jsonl"))?;
-        let bar = ProgressBar::new(memories.metadata()?.len());
-        let mut batches = Rows::from_reader(
-            bar.wrap_read(memories),
-            ImportOptions::default(),
-            store.config().limits.clone(),
-        )?;
-        while let Some(lines) = batches.read()? {
-            if let Some(error) =
-                store.import(&default_namespace(), &lines, ImportOptions::default(), None)?.errors.first()
-            {
-                return Err(format!("{name}, {error}").into());
-            }
+        match folder.join("memory") {
+            journal if journal.is_dir() => drop(store.sync(&default_namespace(), &journal, false)?),
+            _ => import(&store, &folder.join("memories.jsonl"))?,
         }
-        bar.finish_and_clear();
         let set = Self { name, store, questions };
         for namespace in set.namespaces() {
             let mut next = Some(0);

@@ -17,7 +17,7 @@ mod time_frame;
 use std::collections::{BTreeMap, HashMap};
 
 use memlace_engine::index::{Node, PassageId};
-use memlace_engine::{NamespaceIndex, Result, Store, Weights};
+use memlace_engine::{Memory, NamespaceIndex, Result, Store, Weights};
 
 pub(crate) use self::activation::GraphPath;
 pub(crate) use self::near_duplicates::{Scored, demote_near_duplicates};
@@ -221,28 +221,32 @@ impl Gathered {
 /// What the ranker measured for one question, for fitting its weights.
 #[derive(Debug)]
 pub struct Measurements {
-    /// Each candidate's memory id and signals.
+    /// Each candidate's label and signals.
     pub candidates: Vec<(String, Signals)>,
     /// The inputs of the model that estimates whether any candidate answers the question.
     pub evidence: [f32; EVIDENCE],
 }
 
-/// Measures the candidates for `query`, with no filter.
-pub fn measurements(store: &Store, namespace: &str, query: &str) -> Result<Measurements> {
-    let search = Search::new(query);
-    let vector = store.embed_query(&store.embedder(), namespace, query)?;
+/// Measures the candidates of a search. `label` names a candidate's memory.
+pub fn measurements(
+    store: &Store,
+    namespace: &str,
+    search: &Search,
+    label: fn(&Memory) -> String,
+) -> Result<Measurements> {
+    let vector = store.embed_query(&store.embedder(), namespace, &search.query)?;
     store.with_index(namespace, |index| {
-        let question = Question::new(index, query, None);
+        let question = Question::of(index, search);
         let gathered = gather(
             store,
             index,
             &question,
             vector,
-            &Filter::new(index, &search, None)?,
+            &Filter::new(index, search, None)?,
             (&SummarySources::default(), HashMap::new()),
             search.top_k,
         )?;
-        let id = |passage: PassageId| index.entry(index.slot_of_passage(passage)).memory.id.clone();
+        let id = |passage: PassageId| label(&index.entry(index.slot_of_passage(passage)).memory);
         let candidates =
             gathered.candidates.into_iter().map(|(passage, candidate)| (id(passage), candidate.signals));
         Ok(Measurements { candidates: candidates.collect(), evidence: gathered.evidence })
