@@ -3,14 +3,11 @@
 use std::ops::Range;
 
 use memlace_text::gazetteer::Gazetteer;
-use memlace_text::vocabulary::{NAME_TYPES, THING};
+use memlace_text::vocabulary::{NAME_TYPES, THING, UNTYPED};
 use memlace_text::{Word, fold, is_stop_word, name_key, words};
 
 use crate::mentions::{Name, Source, overlap, written};
 use crate::pronouns::Pronoun;
-
-/// The confidence in the type of a page that the tagger did not take for a name. Any link may settle it.
-const UNTYPED: f32 = 0.5;
 
 /// `[[Page]]` or `[[Page|label]]`.
 #[derive(Debug, Clone)]

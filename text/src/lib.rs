@@ -23,7 +23,7 @@ pub use analysis::{Analysis, Document, Mention, Note, Relation, Status, Turn};
 pub use chunks::{Chunk, chunks};
 pub use gazetteer::{KnownName, canonical_technology};
 pub use meaning::Meaning;
-pub use names::{LEGAL_SUFFIXES, fold, name_key, name_words};
+pub use names::{LEGAL_SUFFIXES, bare, fold, name_key, name_words};
 pub use sentences::sentences;
 pub use terms::{is_stop_word, terms};
 pub use values::{Value, ValueKind, due_day};

@@ -32,6 +32,11 @@ pub const LEGAL_SUFFIXES: &[&str] = &[
     "kk",
 ];
 
+/// A label in lower case, without spaces or punctuation.
+pub fn bare(label: &str) -> String {
+    label.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// Lower case without accents. Marks that are letters of their script, as in Hindi, stay.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() {

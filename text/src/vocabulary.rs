@@ -16,6 +16,8 @@ pub const PROJECT: &str = "project";
 pub const TECHNOLOGY: &str = "technology";
 /// Other named things, and the common noun phrases that facts are about.
 pub const THING: &str = "thing";
+/// The confidence in the type of a name whose type nothing tells, as a link's or a title's may be.
+pub const UNTYPED: f32 = 0.5;
 /// A time. It is a value, never a node.
 pub const DATE: &str = "date";
 /// The object of an attribute: an amount, a date, a version, an address, an identifier or a setting.

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use memlace_text::vocabulary::{PERSON, THING, USER};
+use memlace_text::vocabulary::{PERSON, THING, UNTYPED, USER};
 use memlace_text::{fold, name_key, name_words};
 
 use super::aliases::Aliases;
@@ -18,8 +18,6 @@ use super::{EntityId, Origin};
 
 /// How many mentions one declaration by a user counts as.
 const DECLARATION_WEIGHT: i64 = 1 << 30;
-/// A thing with no more confidence than this is a name of unknown type, as a link's or a title's may be.
-const UNTYPED: f32 = 0.5;
 
 /// One use of a name.
 #[derive(Debug, Clone, Default)]

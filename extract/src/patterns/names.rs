@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use memlace_text::gazetteer::TECHNOLOGIES;
-use memlace_text::vocabulary::{NAME_TYPES, ORGANIZATION, PERSON, PLACE, PROJECT, TECHNOLOGY, THING};
+use memlace_text::vocabulary::{
+    NAME_TYPES, ORGANIZATION, PERSON, PLACE, PROJECT, TECHNOLOGY, THING, UNTYPED,
+};
 use memlace_text::{LEGAL_SUFFIXES, Word, fold, is_stop_word};
 
 use super::phrases::{is_cue, is_liking};
@@ -15,7 +17,6 @@ use crate::pronouns::Pronoun;
 
 /// The confidence of a name whose type a cue gives, and of one that has only its capital.
 pub(super) const CUED: f32 = 0.8;
-const UNTYPED: f32 = 0.5;
 const LONGEST_LIKING: usize = 3;
 
 pub(super) const TEAM_NOUNS: &[&str] = &["team", "department", "squad", "group", "committee", "club"];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memlace_text::fields::{Key, Purpose, type_named};
 use memlace_text::vocabulary::{ORGANIZATION, PERSON, Predicate, VALUE};
-use memlace_text::{Status, name_words};
+use memlace_text::{Status, bare, name_words};
 
 use super::Sentence;
 use crate::arguments::{Argument, Literal, Referent};
@@ -142,6 +142,5 @@ impl Sentence<'_> {
 }
 
 pub(super) fn is_blank(value: &str) -> bool {
-    let bare: String = value.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    BLANKS.contains(&bare.as_str())
+    BLANKS.contains(&bare(value).as_str())
 }

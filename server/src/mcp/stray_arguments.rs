@@ -1,6 +1,7 @@
 //! Arguments that a tool does not have. Some clients add their own to every call, and those must not
 //! fail it. But a mistyped filter or namespace must never be ignored.
 
+use memlace_text::bare;
 use serde_json::{Map, Value};
 
 /// What Gemini CLI, Cursor and n8n add to a call for their own use.
@@ -41,19 +42,14 @@ pub(super) fn remove_clients_own(arguments: &mut Map<String, Value>) {
 /// Takes out the arguments that resemble none of the tool's, and returns their names.
 pub(super) fn remove_unrelated(schema: &Value, arguments: &mut Map<String, Value>) -> Vec<String> {
     let own = schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
-    let real: Vec<_> = own.chain(MEANINGFUL).map(letters).collect();
-    let is_unrelated = |name: &&String| {
-        name.len() <= LONGEST_NAME && !real.iter().any(|real| resembles(&letters(name), real))
-    };
+    let real: Vec<_> = own.chain(MEANINGFUL).map(bare).collect();
+    let is_unrelated =
+        |name: &&String| name.len() <= LONGEST_NAME && !real.iter().any(|real| resembles(&bare(name), real));
     let unrelated: Vec<_> = arguments.keys().filter(is_unrelated).cloned().collect();
     for name in &unrelated {
         arguments.remove(name);
     }
     unrelated
-}
-
-fn letters(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn resembles(name: &str, real: &str) -> bool {

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use memlace_text::bare;
+
 use super::Cells;
-use crate::import::convert::bare;
 
 /// Headers without punctuation or numbers, each with its plain name. An empty name leaves the column out.
 const HEADERS: &[(&str, &str)] = &[

@@ -16,6 +16,7 @@ mod subject;
 use std::collections::HashSet;
 
 use chrono::{Datelike, NaiveDate};
+use memlace_text::bare;
 use memlace_text::fields::Key;
 use memlace_text::markdown::escaped_with_wiki_links;
 use serde_json::json;
@@ -24,7 +25,7 @@ pub(super) use self::address_books::{address, labelled, plain_cells, plain_heade
 use self::subject::Subject;
 pub(super) use self::subject::{is_name, names_subject};
 use super::DateOrder;
-use super::convert::{bare, dates};
+use super::convert::dates;
 use super::line::Fields;
 use super::record::fields_of;
 use crate::Result;

@@ -1,10 +1,10 @@
 //! Whom or what a card is about.
 
+use memlace_text::bare;
 use memlace_text::fields::type_named;
 use memlace_text::vocabulary::{ORGANIZATION, PERSON};
 
 use super::Cells;
-use crate::import::convert::bare;
 use crate::{Error, Result};
 
 const WHOLE: &[&str] = &["name", "fullname", "displayname"];

@@ -1,5 +1,6 @@
 //! Gives a row's fields the names and the types of ours.
 
+use memlace_text::bare;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -35,11 +36,6 @@ const NAMES: [(&str, &[&str]); 20] = [
 
 /// Other tools mean other things by these, so they count only as we spell them, and beside `content`.
 const OWN_NAMES: [&str; 2] = ["role", "project"];
-
-/// A name in lower case and without punctuation.
-pub fn bare(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
 
 /// The field that a name means, and how far down its list of names it is.
 fn meaning(name: &str) -> Option<(&'static str, usize)> {

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-pub(super) use self::fields::{bare, canonical_name, is_content, is_known, tidied};
+pub(super) use self::fields::{canonical_name, is_content, is_known, tidied};
 use super::line::Fields;
 use super::record::Record;
 use super::{ImportFormat, ImportOptions, Line};

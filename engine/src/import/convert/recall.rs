@@ -5,9 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use memlace_text::bare;
 use serde_json::Value;
 
-use super::fields::{bare, text_of, tidied};
+use super::fields::{text_of, tidied};
 use crate::import::DateOrder;
 use crate::import::line::Fields;
 use crate::import::record::Record;

@@ -5,11 +5,12 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use memlace_text::bare;
 use serde_json::Value;
 
 use super::{Lines, Record, Records, longest_row};
 use crate::import::card::{Cells, card, is_name, names_subject, plain_cells, plain_header};
-use crate::import::convert::{bare, is_content, is_known};
+use crate::import::convert::{is_content, is_known};
 use crate::import::input::Input;
 use crate::import::line::Fields;
 use crate::import::{Column, DateOrder, Line};
