@@ -101,9 +101,10 @@ fn a_crash_between_the_ledger_and_either_view_is_made_good() {
         assert_eq!(store.json(&["check"])["problems"], json!([]), "{failpoint}");
     }
     store.arm("graph-half-rebuilt");
-    store.run(&["entities", "rename", "Maren Holt", "Maren Berg"]);
+    store.run(&["config", "set", "me", "Idris Bello"]);
+    store.run(&["add", "I live in Riga."]);
     store.await_crash();
-    assert_has(&store.triples(&[]).concat(), &["Maren Berg"]);
+    assert_has(&store.triples(&[]).concat(), &["Idris Bello"]);
     assert_eq!(store.json(&["check"])["ok"], true);
 }
 

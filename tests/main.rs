@@ -50,6 +50,7 @@ mod projects;
 mod properties;
 mod residue;
 mod retractions;
+mod saved_index;
 mod sayings;
 mod search;
 mod serve;

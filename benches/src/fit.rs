@@ -22,8 +22,13 @@ const FIXED: [(Signal, f32); 5] = [
     (Signal::Uses, 0.005),
 ];
 /// The least that a signal may weigh, where short notes need it more than these sets show.
-const FLOORS: [(Signal, f32); 4] =
-    [(Signal::Meaning, 0.06), (Signal::CloseMeaning, 0.02), (Signal::Fact, 0.04), (Signal::Overlap, 0.02)];
+const FLOORS: [(Signal, f32); 5] = [
+    (Signal::Meaning, 0.04),
+    (Signal::CloseMeaning, 0.01),
+    (Signal::Words, 0.01),
+    (Signal::Fact, 0.04),
+    (Signal::Overlap, 0.01),
+];
 /// L2 regularisation, which also spreads weight over correlated signals.
 const PENALTY: f32 = 0.002;
 const STRENGTH_PENALTY: f32 = 0.002;

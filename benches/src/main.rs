@@ -7,6 +7,7 @@ mod misses;
 mod retrieval;
 mod sets;
 mod speed;
+mod thesaurus;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -49,6 +50,8 @@ enum Command {
         #[arg(long)]
         write: Option<PathBuf>,
     },
+    /// Make the table of related terms, and write it into the checkout
+    Thesaurus { checkout: PathBuf },
     /// Precision of entities and relations by confidence band, on labelled notes
     Confidence {
         #[arg(required = true)]
@@ -65,6 +68,7 @@ fn run(Arguments { store, command }: Arguments) -> Result<()> {
         Command::Retrieval { set, k, rerank } => retrieval::report(&Set::open(&set, &store)?, k, rerank),
         Command::Misses { set } => misses::report(&Set::open(&set, &store)?),
         Command::Fit { sets, write } => fit::run(&sets, &store, write.as_deref()),
+        Command::Thesaurus { checkout } => thesaurus::write(&checkout),
         Command::Confidence { notes } => extraction::report(&notes, &store),
         Command::Speed(options) => speed::run(options, &store),
         Command::Everyday(options) => speed::everyday::run(options, &store),

@@ -219,7 +219,7 @@ impl Correction {
         }
     }
 
-    /// Whether it changes how names resolve, so that the index must be built anew.
+    /// Whether it changes how names resolve.
     pub fn is_rule(&self) -> bool {
         !matches!(self, Self::Declare { .. } | Self::Assert(_) | Self::Retract(_))
     }

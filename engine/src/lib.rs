@@ -47,6 +47,7 @@ mod note;
 pub mod observation;
 mod own_predicates;
 pub mod pages;
+mod paging;
 mod records;
 mod replica;
 mod store;

@@ -44,11 +44,10 @@ pub fn duplicates(store: &Store, namespace: &str, threshold: f32) -> Result<Vec<
     if !(0.5..=1.0).contains(&threshold) {
         return Err(Error::invalid(format!("the threshold is {threshold}; give one from 0.5 to 1")));
     }
-    let _vectors_stay = store.embedder();
-    store.with_index(namespace, |index| groups(store, index, threshold))
+    store.with_index(namespace, |index| Ok(groups(index, threshold)))
 }
 
-fn groups(store: &Store, index: &NamespaceIndex, threshold: f32) -> Result<Vec<DuplicateGroup>> {
+fn groups(index: &NamespaceIndex, threshold: f32) -> Vec<DuplicateGroup> {
     // A memory that mirrors a file is left out, since the next sync would restore it.
     let mut entries: Vec<_> = index.entries().filter(|(_, entry)| entry.memory.source.is_none()).collect();
     entries.sort_by_key(|(_, entry)| (Reverse(entry.memory.content.len()), entry.order()));
@@ -64,7 +63,7 @@ fn groups(store: &Store, index: &NamespaceIndex, threshold: f32) -> Result<Vec<D
                 continue;
             }
             // Rounding must not keep identical texts from a threshold of 1.
-            let likeness = store.likeness(index, slot, other)? + 0.002;
+            let likeness = index.likeness(slot, other) + 0.002;
             if likeness >= threshold
                 && says_the_same(entry, index.entry(other), likeness >= threshold.midpoint(1.0))
             {
@@ -76,7 +75,7 @@ fn groups(store: &Store, index: &NamespaceIndex, threshold: f32) -> Result<Vec<D
             found.push(DuplicateGroup { kept: entry.memory.clone(), duplicates });
         }
     }
-    Ok(found)
+    found
 }
 
 fn candidates(index: &NamespaceIndex, entry: &Entry) -> BTreeSet<Slot> {

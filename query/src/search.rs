@@ -37,8 +37,20 @@ pub fn search_among(
     reranker: Option<&dyn Reranker>,
     is_wanted: Option<&dyn Fn(&Memory) -> bool>,
 ) -> Result<Vec<Hit>> {
+    store.config().limits.check_query(&request.query)?;
+    let path = PropertyPath::of(store, namespace, request)?;
+    search_along(store, namespace, (request, path.as_ref()), reranker, is_wanted)
+}
+
+/// Like [`search_among`], for a caller that has checked the query and read it as a path already.
+pub(crate) fn search_along(
+    store: &Store,
+    namespace: &str,
+    (request, path): (&Search, Option<&PropertyPath>),
+    reranker: Option<&dyn Reranker>,
+    is_wanted: Option<&dyn Fn(&Memory) -> bool>,
+) -> Result<Vec<Hit>> {
     let config = store.config();
-    config.limits.check_query(&request.query)?;
     if !(0.0..=1.0).contains(&request.min_score) {
         return Err(Error::invalid(format!(
             "the minimum score is {}; give one from 0 to 1",
@@ -60,7 +72,6 @@ pub fn search_among(
     // Models run outside the index's lock, so that nothing waits for them. An empty namespace needs none.
     let is_empty = store.with_index(namespace, |index| Ok(index.memory_count() == 0))?;
     let summaries = if request.coarse { store.pages(namespace)? } else { Vec::new() };
-    let path = PropertyPath::of(store, namespace, request)?;
     let embedder = store.embedder();
     let vector =
         if is_empty { Vec::new() } else { store.embed_query(&embedder, namespace, &request.query)? };
@@ -68,7 +79,7 @@ pub fn search_among(
         let question = Question::of(index, request);
         let sources = SummarySources::new(index, &question, &summaries);
         let filter = Filter::new(index, request, bound.as_deref())?.among(is_wanted);
-        let mut on_path = path.as_ref().map(|path| path.passages(index, &filter)).unwrap_or_default();
+        let mut on_path = path.map(|path| path.passages(index, &filter)).unwrap_or_default();
         let is_solved = !on_path.is_empty();
         let iris = Iris::of(index.namespace());
         let boosted = boosted.iter().flatten().flat_map(|iri| iris.memories(index, iri));
@@ -91,8 +102,8 @@ pub fn search_among(
         let share = ranked.first().map_or(0.0, |(_, factors, _)| merit(*factors, fitted) / greatest);
         let hits = ranked.into_iter().map(|(passage, factors, merit)| {
             let explanation = request.explain.then(|| explain(index, &question, passage, &gathered, weights));
-            let explanation = explanation
-                .map(|it| Explanation { query: path.as_ref().map(|path| path.query.clone()), ..it });
+            let explanation =
+                explanation.map(|it| Explanation { query: path.map(|path| path.query.clone()), ..it });
             let text = reranker.map(|_| reranker_text(index, passage)).unwrap_or_default();
             (Hit { merit, factors, explanation, ..hit(index, passage, &question) }, text)
         });

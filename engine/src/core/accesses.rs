@@ -13,6 +13,8 @@ use crate::{ErrorKind, NamespaceIndex, Result};
 /// The accesses that the ledger does not have yet.
 pub(crate) struct AccessCounts {
     unsaved: Mutex<HashMap<Key, u32>>,
+    /// Held while counts move to the ledger, so that an index that loads meanwhile counts each access once.
+    saving: Mutex<()>,
     ledger: Arc<dyn Ledger>,
     backlog: Arc<Backlog>,
 }
@@ -22,7 +24,7 @@ type Counts = Vec<(Key, u32)>;
 
 impl AccessCounts {
     pub fn new(ledger: Arc<dyn Ledger>, backlog: Arc<Backlog>) -> Self {
-        Self { unsaved: Mutex::default(), ledger, backlog }
+        Self { unsaved: Mutex::default(), saving: Mutex::default(), ledger, backlog }
     }
 
     /// Counts one use of a memory.
@@ -35,10 +37,10 @@ impl AccessCounts {
 
     /// A snapshot of the ledger, with a namespace's saved and unsaved counts as of the same moment.
     pub fn snapshot(&self, namespace: &str) -> Result<(Box<dyn Reader + '_>, Counts)> {
-        let unsaved = self.unsaved.lock();
+        let _saving = self.saving.lock();
         let reader = self.ledger.read()?;
         let mut counts = reader.accesses(namespace)?;
-        counts.extend(unsaved.iter().map(|(key, count)| (*key, *count)));
+        counts.extend(self.unsaved.lock().iter().map(|(key, count)| (*key, *count)));
         Ok((reader, counts))
     }
 
@@ -51,15 +53,13 @@ impl AccessCounts {
             Err(error) if error.kind() == ErrorKind::Unavailable => return Ok(()),
             writer => writer?,
         };
-        // The lock is held across the commit, so that an index that loads meanwhile counts each access once.
-        let mut unsaved = self.unsaved.lock();
-        unsaved.iter().try_for_each(|(key, count)| writer.add_accesses(*key, *count))?;
-        if self.ledger.is_shared() {
-            // A replica lets go first, so that no search waits for another machine.
-            unsaved.clear();
-            drop(unsaved);
-            return writer.commit();
-        }
-        writer.commit().map(|()| unsaved.clear())
+        // A replica does without the lock, so that no search waits for another machine.
+        let _saving = (!self.ledger.is_shared()).then(|| self.saving.lock());
+        let counts = std::mem::take(&mut *self.unsaved.lock());
+        let added = counts.iter().try_for_each(|(key, count)| writer.add_accesses(*key, *count));
+        added.and_then(|()| writer.commit()).inspect_err(|_| {
+            let mut unsaved = self.unsaved.lock();
+            counts.into_iter().for_each(|(key, count)| *unsaved.entry(key).or_default() += count);
+        })
     }
 }

@@ -7,12 +7,14 @@ use oxigraph::store::Transaction;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
 use super::backlog::Backlog;
+use super::index_saving::save;
 use super::indexes::LoadedIndexes;
 use crate::failpoint::failpoint;
 use crate::folder::{Folder, VIEWS};
 use crate::ledger::Ledger;
+use crate::paging::unless_damaged;
 use crate::time::{self, Time};
-use crate::views::{GraphView, LedgerIdentity, Views, sweep};
+use crate::views::{GraphView, LedgerIdentity, Views, index_file, sweep};
 use crate::{Error, ErrorKind, NamespaceIndex, Result};
 
 /// Proof that no other thread is building or swapping views.
@@ -36,6 +38,7 @@ impl CurrentViews {
         indexes: Arc<LoadedIndexes>,
         backlog: Arc<Backlog>,
     ) -> Self {
+        indexes.reset(views.as_ref().map(Views::indexes).as_deref());
         let views = RwLock::new(views.map(Arc::new));
         Self { views, rebuilding: Mutex::default(), indexes, backlog, ledger, folder }
     }
@@ -45,8 +48,9 @@ impl CurrentViews {
         self.views.read().clone().ok_or_else(|| Error::view("graph", "it could not be made"))
     }
 
-    /// Takes the views out of service, and leaves the store with none.
+    /// Takes the views out of service, with the indexes that are saved among them, and leaves the store with none.
     pub fn take(&self) -> Option<Arc<Views>> {
+        self.indexes.reset(None);
         self.views.write().take()
     }
 
@@ -119,7 +123,7 @@ impl CurrentViews {
         }
     }
 
-    /// Builds both views again from the ledger. Returns once the old views' files are gone.
+    /// Builds the views again from the ledger. Returns once the old views' files are gone.
     pub fn rebuild(&self, guard: &RebuildGuard) -> Result<()> {
         self.fail_if_closing()?;
         if self.ledger.is_read_only() {
@@ -147,8 +151,12 @@ impl CurrentViews {
         let mut copies = Vec::new();
         for namespace in namespaces {
             self.fail_if_closing()?;
-            let copy = self.indexes.load(&namespace, Some(time::now()))?;
+            let mut copy = self.indexes.build(&namespace, time::now())?;
             write_graph(&next, &copy)?;
+            if copy.is_worth_saving(true) {
+                save(&copy, &index_file(&next.indexes(), &namespace));
+                copy.release();
+            }
             copies.extend(self.indexes.is_loaded(&namespace).then_some(copy));
         }
         while next.vectors.advance(&*self.ledger)? {
@@ -158,11 +166,14 @@ impl CurrentViews {
         failpoint("views-built");
 
         let _blocks_writes = self.ledger.write_locally()?;
-        for copy in self.catch_up(&next, copies)? {
-            // The next changes then start from where the new graph stands.
-            self.indexes.with_index(copy.namespace(), |index| Ok(index.take_delta()))?;
-        }
+        let copies = self.catch_up(&next, copies)?;
         next.adopt()?;
+        // An index that was updated in place has traces of what was removed, so none is kept.
+        self.indexes.reset(Some(&next.indexes()));
+        for copy in copies.iter().filter(|copy| index_file(&next.indexes(), copy.namespace()).exists()) {
+            // Opened before the next write, it lets the new graph follow that write rather than be rebuilt.
+            let _ = self.indexes.with_index(copy.namespace(), |_| Ok(()));
+        }
         let retired = self.views.write().replace(Arc::new(next));
         self.backlog.wake(None);
         failpoint("views-swapped");
@@ -198,6 +209,7 @@ impl CurrentViews {
 
 fn write_graph(views: &Views, index: &NamespaceIndex) -> Result<()> {
     let writer = views.graph.writer();
-    let plan = writer.plan(index, None)?;
+    let plan = unless_damaged(|| writer.plan(index, None));
+    let plan = plan.ok_or_else(|| Error::view("index", "its file is damaged"))??;
     writer.carry_out(plan).map(drop)
 }

@@ -1,18 +1,25 @@
-//! Loading a namespace's index from the ledger, and keeping it up to date.
+//! Loading a namespace's index from its file or from the ledger, and keeping it up to date.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::RwLockWriteGuard;
+use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
 use super::accesses::AccessCounts;
-use super::index_cache::IndexCache;
+use super::backlog::Backlog;
+use super::index_cache::{Cell, IndexCache};
+use super::index_saving;
 use super::settings::{Settings, read_config};
-use crate::index::{Codes, Update, Vectors};
+use crate::index::{Codes, Update};
 use crate::labels::EVERY_NAMESPACE;
 use crate::ledger::{Ledger, Reader, Row, SETTINGS, Sequence, dimension};
+use crate::paging::unless_damaged;
 use crate::time::{self, Time};
 use crate::{Error, ErrorKind, NamespaceIndex, Result, check_namespace};
+
+/// An opened index may take little memory, but a process may hold only so many files.
+const MOST_OPEN_FILES: usize = 256;
 
 /// The indexes that are in memory. Each catches up with the ledger before it is read.
 pub(crate) struct LoadedIndexes {
@@ -20,11 +27,17 @@ pub(crate) struct LoadedIndexes {
     ledger: Arc<dyn Ledger>,
     settings: Arc<Settings>,
     accesses: Arc<AccessCounts>,
+    backlog: Arc<Backlog>,
 }
 
 impl LoadedIndexes {
-    pub fn new(ledger: Arc<dyn Ledger>, settings: Arc<Settings>, accesses: Arc<AccessCounts>) -> Self {
-        Self { cache: IndexCache::default(), ledger, settings, accesses }
+    pub fn new(
+        ledger: Arc<dyn Ledger>,
+        settings: Arc<Settings>,
+        accesses: Arc<AccessCounts>,
+        backlog: Arc<Backlog>,
+    ) -> Self {
+        Self { cache: IndexCache::default(), ledger, settings, accesses, backlog }
     }
 
     pub fn is_loaded(&self, namespace: &str) -> bool {
@@ -35,8 +48,19 @@ impl LoadedIndexes {
         self.cache.evict(namespace);
     }
 
-    pub fn clear(&self) {
-        self.cache.clear();
+    /// Evicts every index. Those that are loaded from now on are saved in `folder`.
+    pub fn reset(&self, folder: Option<&Path>) {
+        self.cache.reset(folder);
+    }
+
+    /// The memory that all indexes may take.
+    pub fn budget(&self) -> usize {
+        self.settings.get().cache_mb << 20
+    }
+
+    /// Saves the indexes that are worth it, and frees memory if they are over their budget.
+    pub fn tend(&self, is_closing: bool) {
+        index_saving::tend(&self.cache.cells(), self.budget(), is_closing);
     }
 
     /// Like [`check_namespace`], but accepts the name `*` if the store has such a namespace. Format 1 allowed
@@ -54,33 +78,68 @@ impl LoadedIndexes {
         read: impl FnOnce(&NamespaceIndex) -> Result<T>,
     ) -> Result<T> {
         self.check_existing_namespace(namespace)?;
+        let cell = self.cache.cell(namespace);
+        let guard = self.lock_current(&cell, namespace)?;
+        let index = guard.as_ref().expect("a current index is a loaded one");
+        let size = index.bytes();
+        let Some(outcome) = unless_damaged(|| read(index)) else {
+            cell.path.iter().for_each(|path| drop(std::fs::remove_file(path)));
+            self.cache.evict(namespace);
+            return Err(Error::view("index", "its file is damaged"));
+        };
+        if index.bytes() > size {
+            self.note_size(index);
+            self.backlog.wake(None);
+        }
+        outcome
+    }
+
+    fn note_size(&self, index: &NamespaceIndex) {
+        let least = if index.needs_file() { self.budget() / MOST_OPEN_FILES } else { 0 };
+        self.cache.resize(index.namespace(), index.bytes().max(least), self.budget());
+    }
+
+    fn lock_current<'a>(
+        &self,
+        cell: &'a Cell,
+        namespace: &str,
+    ) -> Result<RwLockReadGuard<'a, Option<NamespaceIndex>>> {
         let wanted = position(&*self.ledger.read()?, namespace)?;
         let is_current = |index: &NamespaceIndex| {
             index.stamp().position >= wanted && index.stamp().due.is_none_or(|due| time::now() < due)
         };
-        let cell = self.cache.cell(namespace);
-        if let Some(index) = cell.read().as_ref().filter(|index| is_current(index)) {
-            return read(index);
+        if let Some(shared) = Some(cell.index.read()).filter(|index| index.as_ref().is_some_and(is_current)) {
+            return Ok(shared);
         }
-        let mut exclusive = cell.write();
+        let mut exclusive = cell.index.write();
         // The index is taken out of its cell, so that a failure leaves none there rather than a half-updated
         // one.
-        let followed = match exclusive.take() {
-            Some(index) if !is_current(&index) => self.catch_up(index)?,
-            held => held,
+        let followed = match (exclusive.take(), &cell.path) {
+            (Some(index), _) if !is_current(&index) => self.catch_up(index)?,
+            (None, Some(path)) => self.open(path, namespace)?,
+            (held, _) => held,
         };
-        let mut index = followed.map_or_else(|| self.load(namespace, None), Ok)?;
-        if index.vector_bytes() > self.vector_budget() {
-            index.release_vectors();
+        let index = followed.map_or_else(|| self.build(namespace, time::now()), Ok)?;
+        self.note_size(&index);
+        if index.is_worth_saving(false) {
+            self.backlog.wake(None);
         }
-        self.cache.resize(namespace, index.bytes(), self.settings.get().cache_mb << 20);
         *exclusive = Some(index);
-        read(RwLockWriteGuard::downgrade(exclusive).as_ref().expect("it was put there just now"))
+        Ok(RwLockWriteGuard::downgrade(exclusive))
     }
 
-    /// A namespace with more vectors than this is searched in LanceDB.
-    fn vector_budget(&self) -> usize {
-        self.settings.get().cache_mb << 19
+    /// The saved index, brought up to date, unless it cannot be.
+    fn open(&self, path: &Path, namespace: &str) -> Result<Option<NamespaceIndex>> {
+        let Some(saved) = NamespaceIndex::open(path) else { return Ok(None) };
+        let (reader, accesses) = self.accesses.snapshot(namespace)?;
+        let is_ahead = saved.stamp().position > position(&*reader, namespace)? || saved.clock() > time::now();
+        drop(reader);
+        if is_ahead || saved.namespace() != namespace {
+            return Ok(None);
+        }
+        accesses.into_iter().for_each(|(key, count)| saved.add_accesses(key, count));
+        // The graph view has had these changes already, or else is rebuilt.
+        Ok(self.catch_up(saved)?.inspect(|index| drop(index.take_delta())))
     }
 
     /// Applies the ledger's newer changes. Returns `None` if the index must be built anew instead.
@@ -89,12 +148,14 @@ impl LoadedIndexes {
         let (namespace, since) = (index.namespace(), index.stamp().position);
         let changes = reader.changes(Some(namespace), since, usize::MAX)?;
         let corrections = reader.corrections(namespace, since)?;
-        let claims = corrections.iter().filter(|correction| !correction.is_rule());
-        let has_new_rules = changes.iter().filter(|change| change.key.is_none()).count() != claims.count();
-        if has_new_rules
+        // A change with no row that is no new correction has deleted some, or changed `me`.
+        let has_lost_rules =
+            changes.iter().filter(|change| change.key.is_none()).count() != corrections.len();
+        let dimension = dimension(&*reader)?;
+        if has_lost_rules
             || reader.position(SETTINGS)? > since
             || index.is_sparse()
-            || dimension(&*reader)? != index.dimension()
+            || dimension != index.vectors().dimension
         {
             return Ok(None);
         }
@@ -102,40 +163,29 @@ impl LoadedIndexes {
             Update { position: position(&*reader, namespace)?, corrections, ..Update::default() };
         for key in changes.iter().filter_map(|change| change.key).collect::<BTreeSet<_>>() {
             match reader.row(key)? {
-                Some(row) => {
-                    update.rows.push(with_vectors(row, index.vectors().map(|_| index.dimension()), &*reader)?)
-                }
+                Some(row) => update.rows.push(with_vectors(row, dimension, &*reader)?),
                 None => update.removed.push(key),
             }
         }
-        index.apply(update, time::now());
-        Ok(Some(index))
+        let user = index.user_key().to_owned();
+        let applied = unless_damaged(|| index.apply(update, time::now()));
+        Ok((applied.is_some() && index.user_key() == user).then_some(index))
     }
 
-    /// Builds an index from the ledger. With `as_of`, it is a private copy for a check or for new views, and
-    /// has no vectors.
-    pub fn load(&self, namespace: &str, as_of: Option<Time>) -> Result<NamespaceIndex> {
+    /// Builds an index from the ledger, as it stands at the time `now`.
+    pub fn build(&self, namespace: &str, now: Time) -> Result<NamespaceIndex> {
         let (reader, accesses) = self.accesses.snapshot(namespace)?;
-        let rows = reader.rows(namespace, 0, usize::MAX)?;
-        let dimension = dimension(&*reader)?;
-        let chunks: usize = rows.iter().map(|row| row.analysis.chunks.len()).sum();
-        let holds_vectors = as_of.is_none() && chunks * Vectors::bytes_each(dimension) < self.vector_budget();
-        let rows =
-            rows.into_iter().map(|row| with_vectors(row, holds_vectors.then_some(dimension), &*reader));
+        let (rows, dimension) = (reader.rows(namespace, 0, usize::MAX)?, dimension(&*reader)?);
         let contents = Update {
-            rows: rows.collect::<Result<_>>()?,
+            rows: rows
+                .into_iter()
+                .map(|row| with_vectors(row, dimension, &*reader))
+                .collect::<Result<_>>()?,
             position: position(&*reader, namespace)?,
             corrections: reader.corrections(namespace, 0)?,
             removed: Vec::new(),
         };
-        let index = NamespaceIndex::build(
-            namespace,
-            &read_config(&*reader)?,
-            contents,
-            dimension,
-            holds_vectors,
-            as_of.unwrap_or_else(time::now),
-        );
+        let index = NamespaceIndex::build(namespace, &read_config(&*reader)?, contents, dimension, now);
         accesses.into_iter().for_each(|(key, count)| index.add_accesses(key, count));
         Ok(index)
     }
@@ -145,9 +195,7 @@ fn position(reader: &dyn Reader, namespace: &str) -> Result<Sequence> {
     Ok(reader.position(namespace)?.max(reader.position(SETTINGS)?))
 }
 
-/// A row with its vectors. `dimension` is `None` if the index holds no vectors.
-fn with_vectors(row: Row, dimension: Option<usize>, reader: &dyn Reader) -> Result<(Row, Codes)> {
-    let Some(dimension) = dimension else { return Ok((row, Codes::default())) };
+fn with_vectors(row: Row, dimension: usize, reader: &dyn Reader) -> Result<(Row, Codes)> {
     let vectors = reader
         .vectors(row.key)?
         .filter(|vectors| vectors.values.len() == row.analysis.chunks.len() * dimension);

@@ -13,6 +13,7 @@ mod embedder;
 mod embeddings;
 mod extractor;
 mod index_cache;
+mod index_saving;
 mod indexes;
 mod reextraction;
 mod settings;
@@ -44,7 +45,7 @@ pub use self::settings::Mode;
 use self::settings::Settings;
 pub(crate) use self::settings::read_config;
 pub use self::similarity::Similarity;
-pub(crate) use self::similarity::likeness;
+pub(crate) use self::similarity::is_searched_in_view;
 use self::unread::Unread;
 pub(crate) use self::unread::run_reading;
 pub(crate) use self::upkeep::run_upkeep;
@@ -104,7 +105,8 @@ impl Core {
         let backlog = Arc::new(Backlog::default());
         let settings = Arc::new(Settings::new(config, models.clone()));
         let accesses = Arc::new(AccessCounts::new(ledger.clone(), backlog.clone()));
-        let indexes = Arc::new(LoadedIndexes::new(ledger.clone(), settings.clone(), accesses.clone()));
+        let indexes =
+            Arc::new(LoadedIndexes::new(ledger.clone(), settings.clone(), accesses.clone(), backlog.clone()));
         Ok(Self {
             extractor: Extractor::new(models.clone(), settings.clone()),
             embeddings: Embeddings::new(embedder, models.clone(), ledger.clone(), settings.clone()),
@@ -212,7 +214,6 @@ impl Core {
         self.is_upgraded.store(false, Ordering::Relaxed);
         *active = embedder.activated();
         let retired = self.views.take();
-        self.indexes.clear();
         self.embeddings.clear_query_cache();
         drop(active);
         self.views.retire(guard, retired)?;

@@ -1,11 +1,10 @@
-//! How close each passage is to a query: from memory or, past the memory budget, from LanceDB.
+//! How close each passage is to a query. The closest are found by their sketches or, past the memory budget, in
+//! LanceDB.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 
 use super::Core;
-use crate::index::{Codes, PassageId, Slot, Vectors};
-use crate::ledger::{Ledger, Reader, Sequence};
+use crate::index::{Codes, PassageId, Slot};
 use crate::{NamespaceIndex, Result};
 
 /// With a filter that leaves this few passages, fetching each is quicker than searching.
@@ -17,20 +16,17 @@ const SHORTLIST_SHARE: usize = 200;
 /// How many distances are sampled to estimate the one at which the shortlist ends.
 const SAMPLE: usize = 4096;
 
-/// The cosines between one query and an index's passages. They are the same whether the vectors are in memory
-/// or not.
+/// The cosines between one query and an index's passages.
 pub struct Similarity<'a> {
     core: &'a Core,
     index: &'a NamespaceIndex,
     query: Codes,
     distances: OnceCell<Option<Vec<u16>>>,
-    reader: Option<Box<dyn Reader + 'a>>,
-    fetched: HashMap<PassageId, f32>,
 }
 
-fn stored(reader: &dyn Reader, index: &NamespaceIndex, slot: Slot) -> Result<Codes> {
-    let values = reader.vectors(index.entry(slot).key)?.map(|vectors| vectors.values).unwrap_or_default();
-    Ok(Codes::of(&values, index.dimension()))
+/// Whether an index's sketches would take over half of the memory budget, so that LanceDB is searched instead.
+pub(crate) fn is_searched_in_view(core: &Core, index: &NamespaceIndex) -> bool {
+    index.vectors().sketch_bytes() > core.indexes.budget() / 2
 }
 
 /// The passages that are no farther than `reach`. Few are, so they are looked for 32 at a time.
@@ -49,39 +45,29 @@ fn within(distances: &[u16], reach: u16) -> Vec<PassageId> {
 impl<'a> Similarity<'a> {
     /// Compares the unit vector `query` with the passages of `index`.
     pub(crate) fn new(core: &'a Core, index: &'a NamespaceIndex, query: &[f32]) -> Self {
-        let query = Codes::of(query, index.dimension());
-        Self { core, index, query, distances: OnceCell::new(), reader: None, fetched: HashMap::new() }
+        Self { core, index, query: Codes::of(query, index.vectors().dimension), distances: OnceCell::new() }
     }
 
     /// The cosine of one live passage.
-    pub fn of(&mut self, passage: PassageId) -> Result<f32> {
-        if let Some(held) = self.index.vectors() {
-            return Ok(held.codes.cosine(passage as usize, &self.query, 0));
-        }
-        if !self.fetched.contains_key(&passage) {
-            self.fetch(self.index.slot_of_passage(passage))?;
-        }
-        Ok(self.fetched.get(&passage).copied().unwrap_or(0.0))
+    pub fn of(&self, passage: PassageId) -> f32 {
+        self.index.vectors().cosine(passage as usize, &self.query)
     }
 
     /// The closest `count` of the live passages whose memories are `allowed`, the closest first.
     /// There are none if the query has no vector, as when no model is used.
-    pub fn best(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<(PassageId, f32)>> {
+    pub fn best(&self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<(PassageId, f32)>> {
         let index = self.index;
         let is_wanted = |passage: &PassageId| index.live_slot(*passage).is_some_and(allowed);
         let every = || (0..index.passages().len() as PassageId).filter(is_wanted).collect::<Vec<_>>();
-        let passages = match index.vectors() {
+        let passages = match is_searched_in_view(self.core, index) {
             _ if self.query.is_zero() => Vec::new(),
-            Some(held) => self.shortlist(held, count, &is_wanted).unwrap_or_else(every),
-            None => match every() {
+            false => self.shortlist(count, &is_wanted).unwrap_or_else(every),
+            true => match every() {
                 few if few.len() <= FEW.min(index.passages().len() / 2) => few,
-                _ => self.search_view(count, allowed)?,
+                all => self.search_view(count, allowed)?.unwrap_or(all),
             },
         };
-        let mut scored = passages
-            .into_iter()
-            .map(|passage| Ok((passage, self.of(passage)?)))
-            .collect::<Result<Vec<_>>>()?;
+        let mut scored: Vec<_> = passages.into_iter().map(|passage| (passage, self.of(passage))).collect();
         let order = |a: &(PassageId, f32), b: &(PassageId, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if count < scored.len() {
             scored.select_nth_unstable_by(count, order);
@@ -92,13 +78,9 @@ impl<'a> Similarity<'a> {
     }
 
     /// The wanted passages whose sketches are nearest, if there are sketches.
-    fn shortlist(
-        &self,
-        held: &Vectors,
-        count: usize,
-        is_wanted: &impl Fn(&PassageId) -> bool,
-    ) -> Option<Vec<PassageId>> {
-        let distances = self.distances.get_or_init(|| held.distances(&self.query)).as_ref()?;
+    fn shortlist(&self, count: usize, is_wanted: &impl Fn(&PassageId) -> bool) -> Option<Vec<PassageId>> {
+        let distances =
+            self.distances.get_or_init(|| self.index.vectors().distances(&self.query)).as_ref()?;
         let enough = count.saturating_mul(4).max(SHORTLIST + distances.len() / SHORTLIST_SHARE);
         // An odd step keeps the sample from following a pattern, such as two speakers taking turns.
         let step = (distances.len() / SAMPLE) | 1;
@@ -116,15 +98,9 @@ impl<'a> Similarity<'a> {
         }
     }
 
-    /// The nearest passages in LanceDB, and those that it does not have yet.
-    fn search_view(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<PassageId>> {
-        let index = self.index;
-        let after = |position: Sequence| {
-            let newer =
-                index.entries().filter(move |(slot, entry)| entry.revision > position && allowed(*slot));
-            newer.flat_map(|(_, entry)| entry.passages.clone())
-        };
-        let Ok(views) = self.core.views.current() else { return Ok(after(0).collect()) };
+    /// The nearest passages in LanceDB, and those that it does not have yet. `None` if the store has no views.
+    fn search_view(&self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Option<Vec<PassageId>>> {
+        let (index, Ok(views)) = (self.index, self.core.views.current()) else { return Ok(None) };
         if views.vectors.ask_for_index() {
             self.core.backlog.wake(None);
         }
@@ -142,39 +118,19 @@ impl<'a> Similarity<'a> {
             });
             let mut usable: Vec<_> = usable.collect();
             if usable.len() >= count || nearest.len() < asked {
-                if index.stamp().position > position {
-                    usable.extend(after(position));
-                }
-                return Ok(usable);
+                let newer =
+                    self.core.ledger.read()?.changes(Some(index.namespace()), position, usize::MAX)?;
+                let newer = newer.into_iter().filter_map(|change| index.slot_of_key(change.key?));
+                usable.extend(
+                    newer.filter(|&slot| allowed(slot)).flat_map(|slot| index.turns().passages(slot)),
+                );
+                usable.sort_unstable();
+                usable.dedup();
+                return Ok(Some(usable));
             }
             asked = asked.saturating_mul(4);
         }
     }
-
-    fn fetch(&mut self, slot: Slot) -> Result<()> {
-        let reader = self.reader.take().map_or_else(|| self.core.ledger.read(), Ok)?;
-        let codes = stored(&**self.reader.insert(reader), self.index, slot)?;
-        let cosines = (0..codes.len()).map(|index| codes.cosine(index, &self.query, 0));
-        self.fetched.extend(self.index.entry(slot).passages.clone().zip(cosines));
-        Ok(())
-    }
-}
-
-/// How alike two memories are: the least cosine between their passages, taken in order.
-pub(crate) fn likeness(ledger: &dyn Ledger, index: &NamespaceIndex, a: Slot, b: Slot) -> Result<f32> {
-    let [ours, theirs] = [a, b].map(|slot| index.entry(slot).passages.clone());
-    let least = |codes: [&Codes; 2], starts: [PassageId; 2]| {
-        let cosine = |at| codes[0].cosine(starts[0] as usize + at, codes[1], starts[1] as usize + at);
-        (0..ours.len().min(codes[0].len()).min(codes[1].len())).map(cosine).reduce(f32::min).unwrap_or(0.0)
-    };
-    Ok(match index.vectors() {
-        _ if ours.len() != theirs.len() => 0.0,
-        Some(held) => least([&held.codes; 2], [ours.start, theirs.start]),
-        None => {
-            let reader = ledger.read()?;
-            least([&stored(&*reader, index, a)?, &stored(&*reader, index, b)?], [0, 0])
-        }
-    })
 }
 
 #[cfg(test)]

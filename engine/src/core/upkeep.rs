@@ -1,4 +1,4 @@
-//! The background thread that feeds the views and saves access counts, a batch at a time.
+//! The background thread that feeds the views, and saves indexes and access counts, a batch at a time.
 
 use std::time::{Duration, Instant};
 
@@ -38,6 +38,7 @@ pub(crate) fn run_upkeep(core: &Core) {
         if let Err(error) = fed {
             tracing::warn!(error = %error.for_log(), "the views could not be updated; no memory is lost");
         }
+        core.indexes.tend(round.is_closing);
         if let Err(error) = core.accesses.save() {
             tracing::warn!(error = %error.for_log(), "the access counts could not be saved");
         }

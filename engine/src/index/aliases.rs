@@ -1,15 +1,17 @@
 //! The other names that notes give to an entity, by a link's label or a field. Unlike a user's correction, such an
 //! alias lasts only while a memory gives it, and yields to whatever makes it doubtful.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use memlace_text::name_key;
+use serde::{Deserialize, Serialize};
 
 use super::form_keys::plain_key;
 use super::tally::count;
+use crate::paging::PagedMap;
 
 /// Who is given one alias, and how it is spelt.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Claims {
     /// The keys of the forms that it is given to.
     owners: BTreeMap<String, i64>,
@@ -17,11 +19,11 @@ struct Claims {
 }
 
 /// Every alias that a live memory gives.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Aliases {
-    by_key: HashMap<String, Claims>,
+    by_key: PagedMap<String, Claims>,
     /// For the key of a form, the keys of its aliases.
-    by_owner: HashMap<String, BTreeMap<String, i64>>,
+    by_owner: PagedMap<String, BTreeMap<String, i64>>,
 }
 
 impl Aliases {

@@ -7,6 +7,7 @@ use memlace_text::vocabulary::USER;
 use memlace_text::{Value, ValueKind, common_key, plain_words};
 
 use super::{EdgeId, NamespaceIndex, Node};
+use crate::paging::PagedMap;
 use crate::time::Time;
 
 /// The nouns that say no more than the value itself does.
@@ -18,7 +19,7 @@ const VAGUE_FOR_COUNT: [&str; 2] = ["size", "headcount"];
 
 /// The attribute facts by *topic*, which is subject and noun run together: the limit of "upload" and the user's
 /// `upload_limit` have the same one.
-pub(super) type Topics = HashMap<String, BTreeMap<Node, BTreeSet<EdgeId>>>;
+pub(super) type Topics = PagedMap<String, BTreeMap<Node, BTreeSet<EdgeId>>>;
 
 /// An attribute of one subject, as far as it has been told.
 struct Attribute<'a> {

@@ -1,22 +1,24 @@
 //! The memories of an index, and the passages that they are searched by.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use memlace_text::markdown::Outline;
 use memlace_text::{Analysis, Relation};
+use serde::{Deserialize, Serialize};
 
 use super::graph::Links;
 use super::reading::{day_of, sentence};
 use super::{EdgeId, Literal, Node, PassageId, ProjectId};
 use crate::Memory;
 use crate::ledger::{Key, Sequence};
+use crate::paging::json;
 use crate::time::Time;
 
 /// A live memory.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Entry {
     /// The memory.
+    #[serde(with = "json")]
     pub memory: Memory,
     /// Its passages, in order.
     pub passages: Range<PassageId>,
@@ -34,21 +36,16 @@ pub struct Entry {
     pub(super) said: [Time; 2],
     pub(crate) key: Key,
     pub(crate) revision: Sequence,
+    #[serde(with = "json")]
     pub(crate) analysis: Analysis,
     /// The mention of what its note is about, if only the note's title names that.
     pub(super) subject: Option<usize>,
     /// Its text without comments, if it has any.
     pub(super) uncommented: Option<String>,
     pub(super) links: Links,
-    pub(super) accesses: AtomicU32,
 }
 
 impl Entry {
-    /// How often it was fetched, or came first in a search.
-    pub fn accesses(&self) -> u32 {
-        self.accesses.load(Ordering::Relaxed)
-    }
-
     /// When it was first said.
     pub fn first_said(&self) -> Time {
         self.said[0]
@@ -131,7 +128,7 @@ pub(super) fn without_comments(text: &str) -> Option<String> {
 }
 
 /// One chunk of a memory.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Passage {
     /// The entities in it and in its headings, in order of appearance.
     pub entities: Vec<Node>,
@@ -139,6 +136,8 @@ pub struct Passage {
     pub dates: Box<[Range<Time>]>,
     /// The length of its text in bytes.
     pub length: u32,
+    /// How often it says "I", "my", "we" or "our".
+    pub first_persons: u8,
     /// Its text holds a question mark.
     pub asks: bool,
     /// Its text ends with a question mark.

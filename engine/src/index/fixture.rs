@@ -195,11 +195,13 @@ impl Fixture {
         self
     }
 
-    /// The index as it stands at the start of 2025. It holds no vectors.
+    /// The index as it stands at the start of 2025. It holds no vectors. It is read from a file, so that every
+    /// test also checks that saving loses nothing.
     pub fn build(&self) -> NamespaceIndex {
         let rows = self.rows.iter().map(|row| (row.clone(), Codes::default())).collect();
         let contents = Update { rows, corrections: self.corrections.clone(), ..Update::default() };
-        NamespaceIndex::build("default", &Config::default(), contents, 1, false, year(2025))
+        let built = NamespaceIndex::build("default", &Config::default(), contents, 1, year(2025));
+        built.reopened().expect("a temporary file")
     }
 
     fn last(&mut self) -> &mut Row {

@@ -1,17 +1,19 @@
 //! A namespace's entities and the edges between them, on petgraph.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use memlace_text::Value;
-use memlace_text::vocabulary::{DATE, MENTIONED_WITH, Predicate};
+use memlace_text::vocabulary::{DATE, MENTIONED_WITH, PREDICATES, Predicate};
 use petgraph::Direction;
 use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableDiGraph};
 use petgraph::visit::{EdgeRef, IntoEdgeReferences, IntoNodeReferences};
+use serde::{Deserialize, Serialize};
 
 use super::timeline::Statement;
 use super::{FactKey, PassageId, Period, ProjectId, Slot};
 use crate::digest::digest;
+use crate::paging::{Paged, PagedMap, json};
 use crate::time::Time;
 
 /// An entity's position in its index's graph.
@@ -24,7 +26,7 @@ pub type Dated<'a> = (EdgeId, &'a Period);
 
 /// An entity's id: a hash of its namespace and the key of its first name, so every rebuild gives
 /// the same one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(u64);
 
 impl EntityId {
@@ -45,7 +47,7 @@ impl fmt::Display for EntityId {
 }
 
 /// A thing that memories speak of.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Entity {
     /// Stable across renames and rebuilds.
     pub id: EntityId,
@@ -63,6 +65,7 @@ pub struct Entity {
     /// The keys of the forms in which it is written, each with its number of uses. For a value or a clause,
     /// they are the spellings themselves.
     pub(crate) forms: BTreeMap<String, usize>,
+    #[serde(with = "json")]
     pub(super) value: Option<Box<Value>>,
     /// How many facts have it for their subject.
     subject_uses: i32,
@@ -88,7 +91,7 @@ impl Entity {
 }
 
 /// Everything said about one subject, predicate and object.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Edge {
     /// A predicate of the vocabulary, a sentence's own verb, or `mentioned_with`.
     pub predicate: String,
@@ -132,7 +135,7 @@ impl Edge {
 }
 
 /// The periods of a fact that projects have spoken of, or of whose rivals they have.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct ByProject {
     pub own: BTreeMap<ProjectId, Vec<Period>>,
     /// In any other project.
@@ -150,7 +153,7 @@ fn is_symmetric(predicate: &str) -> bool {
 }
 
 /// The nodes and edges that a memory or an assertion is linked to, kept so that it can be unlinked again.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Links {
     pub nodes: Vec<Node>,
     /// Its facts.
@@ -162,23 +165,18 @@ pub(super) struct Links {
 }
 
 /// Entities and edges, with the indexes that keep updates local.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
-    inner: StableDiGraph<Entity, Edge>,
-    by_id: HashMap<EntityId, Node>,
-    by_ends: HashMap<(Node, Node), Vec<EdgeId>>,
+    inner: StableDiGraph<Paged<Entity>, Paged<Edge>>,
+    by_id: PagedMap<EntityId, Node>,
+    by_ends: PagedMap<(Node, Node), Vec<EdgeId>>,
     /// A node's edges in either direction, without `mentioned_with`, which most of a hub's edges are.
-    facts_by_node: HashMap<Node, BTreeSet<EdgeId>>,
-    /// A node's edges in either direction, by predicate of the vocabulary.
-    by_predicate: HashMap<(Node, &'static str), BTreeSet<EdgeId>>,
+    facts_by_node: PagedMap<Node, BTreeSet<EdgeId>>,
+    /// A node's edges in either direction, by the number of a predicate of the vocabulary.
+    by_predicate: PagedMap<(Node, usize), BTreeSet<EdgeId>>,
 }
 
 impl Graph {
-    /// The graph itself, literals included.
-    pub fn petgraph(&self) -> &StableDiGraph<Entity, Edge> {
-        &self.inner
-    }
-
     /// The entity at a node of this graph.
     pub fn entity(&self, node: Node) -> &Entity {
         &self.inner[node]
@@ -186,7 +184,16 @@ impl Graph {
 
     /// The entities, without literals.
     pub fn entities(&self) -> impl Iterator<Item = (Node, &Entity)> {
-        self.inner.node_references().filter(|(_, entity)| !entity.is_literal())
+        self.nodes().filter(|(_, entity)| !entity.is_literal())
+    }
+
+    /// The entities and the literals.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = (Node, &Entity)> {
+        self.inner.node_references().map(|(node, entity)| (node, &**entity))
+    }
+
+    pub(super) fn has_edge(&self, edge: EdgeId) -> bool {
+        self.inner.edge_weight(edge).is_some()
     }
 
     /// An edge of this graph.
@@ -221,7 +228,7 @@ impl Graph {
     /// Whether a node is a common noun that facts only point at, such as "nurse". Those who share it are not
     /// connected by it.
     pub fn is_generic(&self, node: Node) -> bool {
-        let Entity { common_uses, subject_uses, .. } = self.inner[node];
+        let Entity { common_uses, subject_uses, .. } = *self.inner[node];
         common_uses > 0 && subject_uses == 0
     }
 
@@ -260,7 +267,8 @@ impl Graph {
         node: Node,
         predicate: &'static str,
     ) -> impl DoubleEndedIterator<Item = EdgeId> {
-        self.by_predicate.get(&(node, predicate)).into_iter().flatten().copied()
+        let edges = predicate_number(predicate).and_then(|number| self.by_predicate.get(&(node, number)));
+        edges.into_iter().flatten().copied()
     }
 
     /// A symmetric edge runs from the lower key, whichever way it was said.
@@ -272,7 +280,7 @@ impl Graph {
     pub(super) fn ensure_node(&mut self, namespace: &str, key: &str) -> Node {
         let id = EntityId::of(namespace, key);
         *self.by_id.entry(id).or_insert_with(|| {
-            self.inner.add_node(Entity {
+            self.inner.add_node(Paged::new(Entity {
                 id,
                 name: String::new(),
                 kind: String::new(),
@@ -284,7 +292,7 @@ impl Graph {
                 value: None,
                 subject_uses: 0,
                 common_uses: 0,
-            })
+            }))
         })
     }
 
@@ -294,7 +302,7 @@ impl Graph {
             let edge = self.inner.add_edge(
                 subject,
                 object,
-                Edge { predicate: predicate.to_owned(), ..Edge::default() },
+                Paged::new(Edge { predicate: predicate.to_owned(), ..Edge::default() }),
             );
             self.by_ends.entry((subject, object)).or_default().push(edge);
             self.inner[subject].subject_uses += i32::from(predicate != MENTIONED_WITH);
@@ -341,19 +349,31 @@ impl Graph {
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        2048 * self.inner.node_count() + 256 * self.inner.edge_count()
+    /// The number of its nodes and edges.
+    pub(super) fn size(&self) -> usize {
+        self.inner.node_count() + self.inner.edge_count()
     }
+
+    pub(super) fn release(&mut self) {
+        self.inner.node_weights_mut().for_each(Paged::release);
+        self.inner.edge_weights_mut().for_each(Paged::release);
+        self.by_id.release();
+        self.by_ends.release();
+        self.facts_by_node.release();
+        self.by_predicate.release();
+    }
+}
+
+fn predicate_number(name: &str) -> Option<usize> {
+    PREDICATES.iter().position(|predicate| predicate.name == name)
 }
 
 fn indexed_under(
     subject: Node,
     predicate: &str,
     object: Node,
-) -> impl Iterator<Item = (Node, &'static str)> + use<> {
-    Predicate::named(predicate)
-        .into_iter()
-        .flat_map(move |predicate| [(subject, predicate.name), (object, predicate.name)])
+) -> impl Iterator<Item = (Node, usize)> + use<> {
+    predicate_number(predicate).into_iter().flat_map(move |number| [(subject, number), (object, number)])
 }
 
 #[cfg(test)]

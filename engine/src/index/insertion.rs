@@ -1,6 +1,6 @@
 //! Adds a memory to each of an index's lookup structures, and removes it from them again.
 
-use memlace_text::terms;
+use memlace_text::{terms, words};
 
 use super::entry::without_comments;
 use super::graph::Links;
@@ -10,6 +10,7 @@ use super::substance::is_idle;
 use super::voices::personal_sentences;
 use super::{Codes, Due, Entry, NamespaceIndex, Origin, Passage, PassageId, ProjectId, REMOVED, Slot};
 use crate::ledger::{Key, Row, STALE};
+use crate::paging::Paged;
 use crate::time::Timezone;
 
 impl NamespaceIndex {
@@ -30,24 +31,33 @@ impl NamespaceIndex {
             let dates = periods.map(|period| midnight(period.start)..midnight(period.end)).collect();
             let text = memory.content.get(chunk.bytes.clone()).unwrap_or_default();
             let (length, asks, is_question) = (text.len() as u32, text.contains('?'), text.ends_with('?'));
-            self.passages.push(Passage { entities: Vec::new(), dates, length, asks, is_question });
+            let first_persons =
+                words(text).iter().filter(|word| word.is_any(&["i", "my", "we", "our"])).count();
+            let first_persons = first_persons.try_into().unwrap_or(u8::MAX);
+            self.passages.push(Passage {
+                entities: Vec::new(),
+                dates,
+                length,
+                first_persons,
+                asks,
+                is_question,
+            });
             self.slots.push(slot);
         }
-        if let Some(held) = &mut self.vectors {
-            held.append(vectors);
-        }
+        self.vectors.append(vectors);
         for replaced in &memory.supersedes {
             self.superseders.entry(replaced.clone()).or_default().insert(slot);
             pending.origins.extend(self.slot_of(replaced).map(Origin::Memory));
         }
         self.due.extend(memory.expires_at.map(|expiry| (expiry, Due::Expiry(key))));
         self.by_time.extend(memory.times().map(|said| (said, slot)));
-        self.text_bytes += memory.content.len();
+        self.by_creation.insert((memory.created_at, key), slot);
+        self.storage.get_mut().note_insertion(&memory);
+        self.count += 1;
         self.by_key.insert(key, slot);
         self.by_id.insert(memory.id.clone(), slot);
         let passages = first..self.passages.len() as PassageId;
         self.turns.insert(passages.clone(), memory.session.as_ref(), (memory.created_at, key));
-        let accesses = pending.accesses.remove(&key).unwrap_or_default();
         let entry = Entry {
             said: [memory.times().min(), memory.times().max()].map(|said| said.unwrap_or(memory.created_at)),
             is_idle: is_idle(&memory, &analysis),
@@ -63,13 +73,12 @@ impl NamespaceIndex {
             revision,
             analysis,
             links: Links::default(),
-            accesses,
         };
         for passage in entry.passages.clone() {
             self.keywords.insert(passage, terms(&entry.text_with_headings(passage)));
         }
         self.index_titles(&entry, true);
-        self.entries.push(Some(entry));
+        self.entries.push(Some(Paged::new(entry)));
         self.count_names(Origin::Memory(slot), true);
         pending.origins.insert(Origin::Memory(slot));
     }
@@ -86,7 +95,7 @@ impl NamespaceIndex {
             self.keywords.remove(passage, terms(&entry.text_with_headings(passage)));
             (self.passages[passage as usize], self.slots[passage as usize]) = (Passage::default(), REMOVED);
         }
-        let Entry { memory, accesses, .. } = entry;
+        let memory = &entry.memory;
         self.by_key.remove(&key);
         self.by_id.remove(&memory.id);
         self.turns.remove(slot, (memory.created_at, key));
@@ -100,8 +109,9 @@ impl NamespaceIndex {
         for said in memory.times() {
             self.by_time.remove(&(said, slot));
         }
-        self.text_bytes -= memory.content.len();
-        self.unsynced.get_mut().memories.insert(memory.id);
-        pending.accesses.insert(key, accesses);
+        self.by_creation.remove(&(memory.created_at, key));
+        self.count -= 1;
+        self.storage.get_mut().unsaved += 1;
+        self.unsynced.get_mut().memories.insert(memory.id.clone());
     }
 }

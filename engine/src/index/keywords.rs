@@ -1,15 +1,17 @@
 //! A namespace's inverted index. Each namespace keeps its own term statistics, so that writes to another one
 //! cannot change a score.
 
-use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use serde::{Deserialize, Serialize};
+
 use super::PassageId;
+use crate::paging::{Paged, PagedMap};
 
 /// For each term, the passages that hold it.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Keywords {
-    postings: HashMap<String, Vec<(PassageId, u32)>>,
+    postings: PagedMap<String, Paged<Vec<(PassageId, u32)>>>,
     /// The [`Keywords::term_hash`] of each term of each passage, in order and concatenated.
     term_hashes: Vec<u32>,
     /// Where each passage ends in `term_hashes`.
@@ -48,9 +50,13 @@ impl Keywords {
         }
     }
 
+    pub(super) fn release(&mut self) {
+        self.postings.release();
+    }
+
     /// The passages that hold a term, in order, each with how often.
     pub fn postings(&self, term: &str) -> &[(PassageId, u32)] {
-        self.postings.get(term).map_or(&[], Vec::as_slice)
+        self.postings.get(term).map_or(&[], |postings| postings.as_slice())
     }
 
     /// How often a passage holds a term.

@@ -1,7 +1,6 @@
 //! Links each memory and assertion to the nodes and edges that it speaks of, and unlinks it again.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::atomic::AtomicU32;
+use std::collections::BTreeSet;
 
 use memlace_text::vocabulary::{DATE, DID, MENTIONED_WITH, USER};
 use memlace_text::{Status, terms};
@@ -14,7 +13,6 @@ use super::revisions::{Effect, Triple};
 use super::timeline::Statement;
 use super::{Assertion, EdgeId, NamespaceIndex, Node, Origin, Slot};
 use crate::correction::{Claim, Named};
-use crate::ledger::Key;
 
 /// What must be relinked or recomputed once a batch of changes has been applied.
 #[derive(Default)]
@@ -24,8 +22,6 @@ pub(super) struct Pending {
     pub origins: BTreeSet<Origin>,
     pub nodes: BTreeSet<Node>,
     pub edges: BTreeSet<EdgeId>,
-    /// The access counts of removed rows, which their new versions inherit.
-    pub accesses: HashMap<Key, AtomicU32>,
 }
 
 impl Pending {
@@ -94,6 +90,7 @@ impl NamespaceIndex {
                 .extend(passages.into_iter().map(|passage| Origin::Memory(self.slot_of_passage(passage))));
         }
         self.revise(&mut pending.origins);
+        self.storage.get_mut().unsaved += pending.origins.len();
         for origin in std::mem::take(&mut pending.origins) {
             self.unlink(origin, &mut pending);
             let links = match origin {
@@ -294,7 +291,7 @@ impl NamespaceIndex {
             self.graph.entity_mut(node).memories.insert(slot);
         }
 
-        let Some(entry) = self.entries[slot as usize].as_mut() else { return links };
+        let Some(entry) = self.entries[slot as usize].as_deref_mut() else { return links };
         entry.speaker = speaker;
         let subject = entry.subject.and_then(|mention| nodes[mention]);
         for (passage, chunk) in entry.passages.clone().zip(&entry.analysis.chunks) {

@@ -122,7 +122,7 @@ impl NamespaceIndex {
         if !keys.iter().any(|key| key.rsplit_once(' ').is_some_and(|(_, kind)| is_literal_kind(kind))) {
             return;
         }
-        let stated = self.graph.petgraph().node_weights().filter_map(|entity| {
+        let stated = self.graph.nodes().filter_map(|(_, entity)| {
             entity.literal_key().filter(|_| entity.memories.iter().any(|slot| !slots.contains(slot)))
         });
         let asserted = self.assertions.iter().filter_map(|it| Some(it.claim.as_ref()?.object.key.as_str()));

@@ -1,7 +1,8 @@
 //! One namespace in memory: its memories, their vectors and keyword index, and the graph of the entities and
 //! facts that they state.
 //!
-//! An index is a function of the namespace's live rows and corrections, and of nothing else. A write updates
+//! An index is a function of the namespace's live rows and corrections, and of nothing else. `storage` saves it, and
+//! reads its parts back as they are used. A write updates
 //! it in place, and only where it has an effect, in three steps:
 //!
 //! 1. `insertion` adds or removes the memory itself.
@@ -33,9 +34,11 @@ mod phrases;
 mod positions;
 mod projects;
 mod reading;
+mod renaming;
 mod retractions;
 mod revisions;
 mod rules;
+mod storage;
 mod substance;
 mod tally;
 #[cfg(test)]
@@ -46,11 +49,11 @@ mod turns;
 mod vectors;
 mod voices;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
-use std::sync::atomic::Ordering;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::contribution::due;
 pub use self::entry::{Entry, Passage};
@@ -73,10 +76,9 @@ use crate::Config;
 use crate::correction::{Claim, Correction, Named};
 pub use crate::digest::digest;
 use crate::ledger::{Key, Row, Sequence};
+use crate::paging::{Paged, PagedMap, json};
 use crate::time::Time;
 
-/// The size that is counted for an empty index, so that empty ones are evicted from the cache too.
-const BASE_BYTES: usize = 8 << 10;
 /// The slot of a passage whose memory was removed.
 const REMOVED: Slot = Slot::MAX;
 /// How many more empty slots than live ones an index may have before it is rebuilt.
@@ -104,7 +106,7 @@ pub(crate) struct Delta {
 }
 
 /// A change that takes effect at a set time: a memory expires, or a period of a fact begins or ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Due {
     Expiry(Key),
     Boundary(EdgeId),
@@ -115,51 +117,61 @@ enum Due {
 pub(crate) struct Update {
     pub position: Sequence,
     pub removed: Vec<Key>,
-    /// New rows and new versions of old ones, with their vectors if the index holds those.
+    /// New rows and new versions of old ones, with their vectors.
     pub rows: Vec<(Row, Codes)>,
     pub corrections: Vec<Correction>,
 }
 
 /// One namespace in memory.
+#[derive(Serialize, Deserialize)]
 pub struct NamespaceIndex {
     namespace: String,
     position: Sequence,
     /// The time up to which expiries and dated facts have been applied.
     clock: Time,
-    entries: Vec<Option<Entry>>,
-    by_key: HashMap<Key, Slot>,
-    by_id: HashMap<String, Slot>,
+    entries: Vec<Option<Paged<Entry>>>,
+    /// How many of them are live.
+    count: usize,
+    by_key: PagedMap<Key, Slot>,
+    by_id: PagedMap<String, Slot>,
+    by_creation: Paged<BTreeMap<(Time, Key), Slot>>,
     passages: Vec<Passage>,
     /// Each passage's slot, or [`REMOVED`]. This is kept outside [`Passage`] so that a scan over all passages
     /// reads little memory.
     slots: Vec<Slot>,
-    /// The passages' vectors, unless they are too many to keep in memory.
-    vectors: Option<Vectors>,
-    dimension: usize,
+    vectors: Vectors,
     keywords: Keywords,
     titles: Phrases<PassageId>,
     /// Every time that a memory was said.
-    by_time: BTreeSet<(Time, Slot)>,
+    by_time: Paged<BTreeSet<(Time, Slot)>>,
     turns: Turns,
     /// For a memory's id, the memories that say they replace it.
-    superseders: HashMap<String, BTreeSet<Slot>>,
+    superseders: PagedMap<String, BTreeSet<Slot>>,
     names: Names,
     namesakes: namesakes::Namesakes,
     /// Whether each of the user's own predicates holds one value at a time.
     own_predicates: HashMap<String, bool>,
     revisions: revisions::Revisions,
     topics: attributes::Topics,
-    assertions: Vec<Assertion>,
+    assertions: Paged<Vec<Assertion>>,
+    #[serde(with = "json")]
     retractions: Vec<Claim>,
     graph: Graph,
     due: BTreeSet<(Time, Due)>,
-    text_bytes: usize,
+    /// The ledger keeps these outside its list of changes, so they are read from there each time.
+    #[serde(skip)]
+    accesses: RwLock<HashMap<Key, u32>>,
+    #[serde(skip)]
+    storage: Mutex<storage::Storage>,
+    #[serde(skip)]
     pub(crate) unsynced: Mutex<Delta>,
 }
 
 /// What a user states: a fact about its subject, or only that the subject exists.
+#[derive(Serialize, Deserialize)]
 struct Assertion {
     subject: Named,
+    #[serde(with = "json")]
     claim: Option<Claim>,
     links: graph::Links,
 }
@@ -171,7 +183,6 @@ impl NamespaceIndex {
         config: &Config,
         contents: Update,
         dimension: usize,
-        holds_vectors: bool,
         now: Time,
     ) -> Self {
         let mut index = Self {
@@ -179,30 +190,29 @@ impl NamespaceIndex {
             position: 0,
             clock: now,
             entries: Vec::new(),
-            by_key: HashMap::new(),
-            by_id: HashMap::new(),
+            count: 0,
+            by_key: PagedMap::default(),
+            by_id: PagedMap::default(),
+            by_creation: Paged::default(),
             passages: Vec::new(),
             slots: Vec::new(),
-            by_time: BTreeSet::new(),
-            vectors: holds_vectors.then(|| Vectors::new(dimension)),
-            dimension,
+            by_time: Paged::default(),
+            vectors: Vectors::new(dimension),
             keywords: Keywords::default(),
             titles: Phrases::default(),
             turns: Turns::default(),
             namesakes: Default::default(),
-            superseders: HashMap::new(),
-            names: Names::new(
-                namespace,
-                Rules::new(config.me.get(namespace), &config.names, &contents.corrections),
-            ),
+            superseders: PagedMap::default(),
+            names: Names::new(namespace, Rules::new(config.me.get(namespace), &config.names)),
             own_predicates: config.predicates.iter().map(|own| (own.name.clone(), own.single)).collect(),
             revisions: revisions::Revisions::default(),
-            topics: HashMap::new(),
-            assertions: Vec::new(),
+            topics: PagedMap::default(),
+            assertions: Paged::default(),
             retractions: Vec::new(),
             graph: Graph::default(),
             due: BTreeSet::new(),
-            text_bytes: 0,
+            accesses: RwLock::default(),
+            storage: Mutex::default(),
             unsynced: Mutex::default(),
         };
         index.apply(contents, now);
@@ -210,12 +220,12 @@ impl NamespaceIndex {
         index
     }
 
-    /// Applies the ledger's changes, and those whose time has come by `now`. Corrections to entities are
-    /// ignored here, because they need the index to be rebuilt.
+    /// Applies the ledger's changes, and those whose time has come by `now`.
     pub(crate) fn apply(&mut self, update: Update, now: Time) {
         self.clock = self.clock.max(now);
         self.position = update.position;
-        let mut pending = linking::Pending::new(self.by_key.is_empty() && self.assertions.is_empty());
+        let mut pending = linking::Pending::new(self.count == 0 && self.assertions.is_empty());
+        self.apply_rules(&update.corrections, &mut pending);
         let mut removed = update.removed;
         while let Some(&(time, due)) = self.due.first().filter(|(time, _)| *time <= self.clock) {
             self.due.remove(&(time, due));
@@ -256,32 +266,21 @@ impl NamespaceIndex {
 
     /// Whether so much was removed that building it anew is worth the time.
     pub(crate) fn is_sparse(&self) -> bool {
-        self.entries.len() > 2 * self.by_key.len() + SPARE_SLOTS
+        self.entries.len() > 2 * self.count + SPARE_SLOTS
     }
 
-    /// An estimate of the memory that it uses.
-    pub(crate) fn bytes(&self) -> usize {
-        BASE_BYTES
-            + 6 * self.text_bytes
-            + 1024 * self.entries.len()
-            + self.graph.bytes()
-            + self.vector_bytes()
+    pub(crate) fn vectors(&self) -> &Vectors {
+        &self.vectors
     }
 
-    pub(crate) fn vector_bytes(&self) -> usize {
-        self.vectors().map_or(0, Vectors::bytes)
-    }
-
-    pub(crate) fn dimension(&self) -> usize {
-        self.dimension
-    }
-
-    pub(crate) fn vectors(&self) -> Option<&Vectors> {
-        self.vectors.as_ref()
-    }
-
-    pub(crate) fn release_vectors(&mut self) {
-        self.vectors = None;
+    /// How alike two memories are: the least cosine between their passages, taken in order.
+    pub fn likeness(&self, a: Slot, b: Slot) -> f32 {
+        let [ours, theirs] = [a, b].map(|slot| self.turns.passages(slot));
+        let pairs = (ours.len() == theirs.len()).then(|| ours.zip(theirs)).into_iter().flatten();
+        pairs
+            .map(|(a, b)| self.vectors.cosine_between(a as usize, b as usize))
+            .reduce(f32::min)
+            .unwrap_or(0.0)
     }
 
     pub(crate) fn slot_of_key(&self, key: Key) -> Option<Slot> {
@@ -289,9 +288,13 @@ impl NamespaceIndex {
     }
 
     pub(crate) fn add_accesses(&self, key: Key, count: u32) {
-        if let Some(slot) = self.slot_of_key(key) {
-            self.entry(slot).accesses.fetch_add(count, Ordering::Relaxed);
-        }
+        *self.accesses.write().entry(key).or_default() += count;
+    }
+
+    /// How often a memory was fetched, or came first in a search.
+    pub fn accesses(&self, slot: Slot) -> u32 {
+        let key = self.entry(slot).key;
+        self.accesses.read().get(&key).copied().unwrap_or(0)
     }
 
     /// The time up to which expiries and dated facts have been applied. Queries treat it as the present.
@@ -306,18 +309,23 @@ impl NamespaceIndex {
 
     /// The number of live memories.
     pub fn memory_count(&self) -> usize {
-        self.by_key.len()
+        self.count
     }
 
     /// The live memories, in no useful order.
     pub fn entries(&self) -> impl Iterator<Item = (Slot, &Entry)> {
-        self.entries.iter().enumerate().filter_map(|(slot, entry)| Some((slot as Slot, entry.as_ref()?)))
+        self.entries.iter().enumerate().filter_map(|(slot, entry)| Some((slot as Slot, entry.as_deref()?)))
+    }
+
+    /// The live memories in the reverse of [`Entry::order`].
+    pub fn newest_first(&self) -> impl Iterator<Item = Slot> {
+        self.by_creation.values().rev().copied()
     }
 
     /// The memory in a slot that this index gave out.
     #[inline]
     pub fn entry(&self, slot: Slot) -> &Entry {
-        self.entries[slot as usize].as_ref().expect("no link outlives its entry")
+        self.entries[slot as usize].as_deref().expect("no link outlives its entry")
     }
 
     /// The slot of the live memory with this id.

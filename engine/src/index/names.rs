@@ -4,10 +4,11 @@
 //! redirects it, a note gives it as an alias, or it is a first name that only one person bears. `namesakes` refines
 //! that within a session.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use memlace_text::vocabulary::{PERSON, THING, UNTYPED, USER};
 use memlace_text::{fold, name_key, name_words};
+use serde::{Deserialize, Serialize};
 
 use super::aliases::Aliases;
 use super::form_keys::{CONFIDENT, DATE_SUFFIX, place_key, plain_key};
@@ -15,6 +16,7 @@ use super::phrases::{Phrases, Strength, phrase};
 use super::rules::Rules;
 use super::tally::{count, most};
 use super::{EntityId, Origin};
+use crate::paging::{Paged, PagedMap};
 
 /// How many mentions one declaration by a user counts as.
 const DECLARATION_WEIGHT: i64 = 1 << 30;
@@ -38,7 +40,7 @@ pub(super) struct Usage {
 }
 
 /// The spellings that share one key, with tallies of their uses.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Form {
     spellings: BTreeMap<String, i64>,
     written: BTreeMap<String, i64>,
@@ -101,34 +103,48 @@ pub(super) struct Description {
 }
 
 /// Every form in a namespace, and the entity that each resolves to.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Names {
     pub rules: Rules,
     pub phrases: Phrases<String>,
-    forms: HashMap<String, Form>,
+    forms: PagedMap<String, Paged<Form>>,
     aliases: Aliases,
     /// For a first name, the keys of the full names that start with it.
-    bearers: HashMap<String, BTreeSet<String>>,
+    bearers: PagedMap<String, BTreeSet<String>>,
     /// The id that each key's own entity has or would have, so that a merged id keeps resolving.
-    ids: HashMap<EntityId, String>,
+    ids: PagedMap<EntityId, String>,
     touched: BTreeSet<String>,
     namespace: String,
 }
 
 impl Names {
     pub fn new(namespace: &str, rules: Rules) -> Self {
-        let touched: BTreeSet<_> = rules.spellings.keys().chain(rules.redirects.keys()).cloned().collect();
-        let forms = touched.iter().map(|key| (key.clone(), Form::default())).collect();
-        Self {
+        let ruled: Vec<_> = rules.spellings.keys().chain(rules.redirects.keys()).cloned().collect();
+        let mut names = Self {
             rules,
             phrases: Phrases::default(),
-            forms,
+            forms: PagedMap::default(),
             aliases: Aliases::default(),
-            bearers: HashMap::new(),
-            ids: HashMap::new(),
-            touched,
+            bearers: PagedMap::default(),
+            ids: PagedMap::default(),
+            touched: BTreeSet::new(),
             namespace: namespace.to_owned(),
-        }
+        };
+        ruled.into_iter().for_each(|key| names.touch(key));
+        names
+    }
+
+    /// Has a form resolved again, although its uses have not changed.
+    pub fn touch(&mut self, key: String) {
+        self.forms.entry(key.clone()).or_default();
+        self.touched.insert(key);
+    }
+
+    pub fn release(&mut self) {
+        self.phrases.release();
+        self.forms.release();
+        self.bearers.release();
+        self.ids.release();
     }
 
     /// Adds a use to the tallies, or takes it out. Nothing resolves differently until `resolve_touched` runs.

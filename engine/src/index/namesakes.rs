@@ -1,19 +1,21 @@
 //! Within a session, a lone first name or surname is the only person there who has it in their full name.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use memlace_text::vocabulary::PERSON;
 use memlace_text::{name_key, name_words};
+use serde::{Deserialize, Serialize};
 
 use super::linking::Pending;
 use super::tally::count;
 use super::{NamespaceIndex, Node, Origin, Slot};
+use crate::paging::PagedMap;
 
 /// A session's number, and one word of a name.
 type Word = (u32, String);
 
 /// Who is called by one word in one session.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Uses {
     /// The keys of the people who have it as a first name or a surname. A speaker with no other name is one too.
     bearers: BTreeMap<String, i64>,
@@ -24,18 +26,22 @@ struct Uses {
 }
 
 /// The people of every session, by the words of their names.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Namesakes {
-    uses: HashMap<Word, Uses>,
+    uses: PagedMap<Word, Uses>,
     touched: BTreeSet<Word>,
     /// For each word, the keys that it stands for, and in how many sessions.
-    meanings: HashMap<String, BTreeMap<String, i64>>,
+    meanings: PagedMap<String, BTreeMap<String, i64>>,
 }
 
 impl Namesakes {
     fn touch(&mut self, word: Word) -> &mut Uses {
         self.touched.insert(word.clone());
         self.uses.entry(word).or_default()
+    }
+
+    pub fn release(&mut self) {
+        self.uses.release();
     }
 
     /// The keys of the people that a lone name stands for in any session.

@@ -37,7 +37,7 @@ enum Contest<'a> {
 impl NamespaceIndex {
     pub(super) fn redo_periods(&mut self, mut touched: BTreeSet<EdgeId>) {
         // An edge that fell due may have been removed since.
-        touched.retain(|&edge| self.graph.petgraph().edge_weight(edge).is_some());
+        touched.retain(|&edge| self.graph.has_edge(edge));
         touched.iter().for_each(|&edge| self.graph.note_common_object(edge));
         let (mut affected, mut contests) = (touched.clone(), BTreeSet::new());
         affected.extend(self.attributes_near(&touched));

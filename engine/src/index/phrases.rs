@@ -1,12 +1,16 @@
 //! Finds known names and titles in a text, with no model.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use memlace_text::{fold, words};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::paging::PagedMap;
 
 /// How surely a phrase stands for a name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Strength {
     /// A first name or a surname.
     Part,
@@ -16,16 +20,17 @@ pub(super) enum Strength {
     Distinctive,
 }
 
-#[derive(Debug)]
-struct Phrase<K> {
+#[derive(Debug, Serialize, Deserialize)]
+struct Phrase<K: Ord> {
     /// What it may stand for.
     keys: BTreeMap<K, Strength>,
     /// How many longer phrases start with it.
     continuations: usize,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Phrases<K>(HashMap<String, Phrase<K>>);
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(bound = "K: Serialize + DeserializeOwned")]
+pub(super) struct Phrases<K: Ord>(PagedMap<String, Phrase<K>>);
 
 /// A text's folded words. Punctuation is left out, except the signs of C++ and C#.
 fn phrase_words(text: &str) -> Vec<(Range<usize>, String)> {
@@ -52,7 +57,11 @@ fn beginnings(phrase: &str) -> impl Iterator<Item = &str> {
     phrase.match_indices(' ').map(|(at, _)| &phrase[..at])
 }
 
-impl<K: Ord + Clone> Phrases<K> {
+impl<K: Ord + Clone + DeserializeOwned> Phrases<K> {
+    pub fn release(&mut self) {
+        self.0.release();
+    }
+
     fn entry(&mut self, phrase: &str) -> &mut Phrase<K> {
         self.0.entry(phrase.to_owned()).or_insert_with(|| Phrase { keys: BTreeMap::new(), continuations: 0 })
     }
@@ -131,28 +140,25 @@ mod tests {
         assert_eq!(phrases.find("an orrery", Strength::Distinctive), []);
         phrases.remove("orrery labs", &2);
         phrases.remove("orrery", &1);
-        assert!(phrases.0.is_empty());
+        assert!(["orrery", "orrery labs"].iter().all(|phrase| phrases.0.get(*phrase).is_none()));
     }
 
     #[test]
     fn the_signs_of_a_language_are_part_of_its_name() {
         let mut phrases = Phrases::default();
-        for name in ["C", "C++", "C#"] {
-            phrases.insert(&phrase(name), &name, Strength::Whole);
+        for (key, name) in ["C", "C++", "C#"].into_iter().enumerate() {
+            phrases.insert(&phrase(name), &key, Strength::Whole);
         }
         let found =
             phrases.find("c#, then C++ and C + Go", Strength::Whole).into_iter().map(|(.., keys)| *keys[0]);
-        assert_eq!(Vec::from_iter(found), ["C#", "C++", "C"]);
+        assert_eq!(Vec::from_iter(found), [2, 1, 0]);
     }
 
     #[test]
     fn a_whole_name_is_preferred_to_a_part_of_another() {
         let mut phrases = Phrases::default();
-        phrases.insert("berg", &"Ola Berg", Strength::Part);
-        phrases.insert("berg", &"Berg", Strength::Whole);
-        assert_eq!(
-            phrases.find("Bérg, not Bergen", Strength::Part),
-            [(0..5, Strength::Whole, vec![&"Berg"])]
-        );
+        phrases.insert("berg", &1, Strength::Part);
+        phrases.insert("berg", &2, Strength::Whole);
+        assert_eq!(phrases.find("Bérg, not Bergen", Strength::Part), [(0..5, Strength::Whole, vec![&2])]);
     }
 }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use memlace_text::vocabulary::{PERSON, USER};
 use memlace_text::{KnownName, name_key};
+use serde::{Deserialize, Serialize};
 
 use super::form_keys::plain_key;
 use crate::correction::{Correction, Named};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Rules {
     /// Whom "the user" means.
     pub me: Option<String>,
@@ -29,7 +30,7 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(me: Option<&String>, known: &[KnownName], corrections: &[Correction]) -> Self {
+    pub fn new(me: Option<&String>, known: &[KnownName]) -> Self {
         let mut rules = Self { me: me.cloned(), ..Self::default() };
         if let Some(me) = me {
             rules.redirect(USER, &Named { key: name_key(me), name: me.clone(), kind: PERSON.to_owned() });
@@ -40,11 +41,10 @@ impl Rules {
             rules.rename(&entity, name);
             rules.kinds.insert(entity.key, entity.kind);
         }
-        corrections.iter().for_each(|correction| rules.apply(correction));
         rules
     }
 
-    fn apply(&mut self, correction: &Correction) {
+    pub fn apply(&mut self, correction: &Correction) {
         match correction {
             Correction::Merge { entity, into } => self.redirect(&entity.key, into),
             Correction::Detach { key } => {
@@ -112,6 +112,8 @@ mod tests {
         let named = |key: &str| Named { key: key.to_owned(), name: key.to_owned(), kind: PERSON.to_owned() };
         let merges = [("a", "b"), ("b", "c"), ("b", "a")]
             .map(|(from, into)| Correction::Merge { entity: named(from), into: named(into) });
-        assert_eq!(Rules::new(None, &[], &merges).follow("a"), "c");
+        let mut rules = Rules::default();
+        merges.iter().for_each(|merge| rules.apply(merge));
+        assert_eq!(rules.follow("a"), "c");
     }
 }

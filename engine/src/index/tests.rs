@@ -7,8 +7,9 @@ use memlace_text::Status;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::fixture::{Fixture, Triple, claim, year};
+use super::fixture::{Fixture, Triple, claim, named, year};
 use super::{Codes, NamespaceIndex, Update};
+use crate::correction::Correction;
 use crate::testing::seeded;
 
 type Story = Vec<(i32, Triple<'static>, Status)>;
@@ -27,6 +28,27 @@ fn story() -> impl Strategy<Value = Story> {
     prop::collection::vec(line, 1..10)
 }
 
+fn rule() -> impl Strategy<Value = Correction> {
+    let entity = || {
+        let names =
+            vec!["Ola:person", "Ola Berg:person", "Ola Lund:person", "Oslo:place", "Bergen:place", "Acme"];
+        select(names).prop_map(|name| named(name, &[]))
+    };
+    let name = || select(vec!["Ola", "Ola Lund", "Olav Berg", "Oslo", "Kari"]).prop_map(str::to_owned);
+    prop_oneof![
+        (entity(), entity()).prop_map(|(entity, into)| Correction::Merge { entity, into }),
+        entity().prop_map(|entity| Correction::Detach { key: entity.key }),
+        (entity(), name()).prop_map(|(entity, name)| Correction::Rename { entity, name }),
+        (entity(), name()).prop_map(|(entity, alias)| Correction::Alias { entity, alias }),
+        entity().prop_map(|entity| Correction::Retype { entity, to: "project".to_owned() }),
+        (entity(), 0..4, entity()).prop_map(|(from, memory, to)| Correction::Reassign {
+            keys: vec![from.key],
+            memories: vec![format!("m{memory}")],
+            to,
+        }),
+    ]
+}
+
 fn told(story: &Story) -> Fixture {
     story
         .iter()
@@ -38,7 +60,7 @@ fn contents(index: &NamespaceIndex) -> BTreeSet<String> {
     let graph = index.graph();
     let entities = graph
         .entities()
-        .map(|(_, it)| format!("{} {} {:?} {}", it.id, it.name, it.aliases, it.memories.len()));
+        .map(|(_, it)| format!("{} {} {} {:?} {}", it.id, it.name, it.kind, it.aliases, it.memories.len()));
     let facts = graph.facts().map(|edge| {
         let periods =
             graph.edge(edge).periods.iter().map(|it| (it.from, it.to, it.is_denial, it.supports.len()));
@@ -83,6 +105,23 @@ proptest! {
             fixture.rows.retain(|row| row.key != key);
         }
         prop_assert_eq!(contents(&index), contents(&fixture.build()));
+    }
+
+    #[test]
+    fn correcting_in_place_gives_what_a_rebuild_gives(
+        story in story(),
+        sessions in prop::collection::vec(prop::option::of("[ab]"), 10),
+        rules in prop::collection::vec(rule(), 1..5),
+    ) {
+        let mut fixture = told(&story).note(year(2020), "Kari and Olav Berg met in Oslo.").assert(year(2012), OSLO);
+        fixture.rows.iter_mut().zip(sessions).for_each(|(row, session)| row.memory.session = session);
+        let mut index = fixture.build();
+        for rule in rules {
+            fixture.corrections.push(rule.clone());
+            index.apply(Update { corrections: vec![rule], ..Update::default() }, year(2025));
+            index = index.reopened().expect("a temporary file");
+            prop_assert_eq!(contents(&index), contents(&fixture.build()));
+        }
     }
 
     #[test]

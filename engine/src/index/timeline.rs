@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use chrono::NaiveDate;
 use memlace_text::Status;
+use serde::{Deserialize, Serialize};
 
 use super::Origin;
 use super::voices::Voice;
@@ -13,7 +14,7 @@ use crate::correction::Claim;
 use crate::time::{TICK, Time, Timezone};
 
 /// What one memory, assertion or retraction said about a fact at one time.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Statement {
     pub origin: Origin,
     pub voice: Voice,
@@ -155,7 +156,7 @@ impl Event<'_> {
 }
 
 /// A span of time in which a fact was true, or was denied. It is half-open.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Period {
     /// Its start, if it has one and that is known.
     pub from: Option<Time>,

@@ -4,12 +4,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{PassageId, Slot};
 use crate::ledger::Key;
+use crate::paging::Paged;
 use crate::time::Time;
 
 /// One memory's passages and its position in its session.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Turn {
     passages: Range<PassageId>,
     session: Option<u32>,
@@ -18,11 +21,11 @@ struct Turn {
 }
 
 /// Each memory's passages, session and neighbours, by slot.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Turns {
     turns: Vec<Turn>,
-    numbers: HashMap<String, u32>,
-    order: BTreeMap<(u32, Time, Key), Slot>,
+    numbers: Paged<HashMap<String, u32>>,
+    order: Paged<BTreeMap<(u32, Time, Key), Slot>>,
 }
 
 impl Turns {

@@ -1,22 +1,28 @@
-//! Quantised vectors in memory: one byte for each dimension and, in a large index, one sign bit as well.
+//! Quantised vectors: one byte for each dimension and, in a large index, one sign bit as well.
 //!
 //! A scan is bound by memory bandwidth. Scalar quantisation to bytes makes it four times quicker than floats,
 //! and moves a cosine by about 0.001. The Hamming distance between sign bits then picks a shortlist.
 
 use lance_linalg::distance::dot_u8::dot_u8;
 use lance_linalg::distance::hamming::hamming_batch_u64;
+use serde::{Deserialize, Serialize};
+
+use crate::paging::Paged;
 
 /// The byte that stands for zero.
 const ZERO: i64 = 128;
 /// Up to this many vectors, a search compares every one.
-const EXACT: usize = 16_384;
+const EXACT: usize = 4096;
 /// How many vectors' signs are compared at a time, so that the counts stay in the L1 cache.
 const BLOCK: usize = 1024;
+/// The vectors of a page. They are few, as a shortlist is scattered over all pages.
+const PAGE: usize = 8;
 
 /// Unit vectors of one length, each rounded to bytes.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Codes {
     dimension: usize,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
     /// For each vector, what one step of a byte is worth, and the sum of its bytes.
     scales: Vec<(f32, u32)>,
@@ -35,7 +41,7 @@ impl Codes {
         codes
     }
 
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.scales.len()
     }
 
@@ -48,7 +54,7 @@ impl Codes {
     }
 
     /// The cosine of one of these vectors with one of `other`.
-    pub fn cosine(&self, index: usize, other: &Self, other_index: usize) -> f32 {
+    fn cosine(&self, index: usize, other: &Self, other_index: usize) -> f32 {
         let ((step, sum), (other_step, other_sum)) = (self.scales[index], other.scales[other_index]);
         let product = i64::from(dot_u8(self.row(index), other.row(other_index)));
         let centred =
@@ -63,14 +69,16 @@ impl Codes {
 }
 
 /// An index's vectors, by passage.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Vectors {
-    pub codes: Codes,
+    pub dimension: usize,
+    pages: Vec<Paged<Codes>>,
+    count: usize,
     /// The mean of the first vectors. Signs are taken relative to it, which separates vectors better than
     /// signs relative to zero.
     centre: Vec<f32>,
     /// For each 64 dimensions, every vector's signs. Empty while the vectors are few.
-    sketches: Vec<Vec<u64>>,
+    sketches: Paged<Vec<Vec<u64>>>,
 }
 
 fn signs(values: impl Iterator<Item = bool>, dimension: usize) -> Vec<u64> {
@@ -81,40 +89,58 @@ fn signs(values: impl Iterator<Item = bool>, dimension: usize) -> Vec<u64> {
 
 impl Vectors {
     pub fn new(dimension: usize) -> Self {
-        Self { codes: Codes::of(&[], dimension), centre: Vec::new(), sketches: Vec::new() }
+        Self { dimension, pages: Vec::new(), count: 0, centre: Vec::new(), sketches: Paged::default() }
     }
 
-    /// The bytes that one vector uses.
-    pub fn bytes_each(dimension: usize) -> usize {
-        dimension + dimension / 8 + size_of::<(f32, u32)>()
+    /// The memory that a search by sketches needs.
+    pub fn sketch_bytes(&self) -> usize {
+        self.count * self.dimension.div_ceil(8)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.codes.len() * Self::bytes_each(self.codes.dimension)
+    /// The cosine of a passage with the first vector of `query`.
+    #[inline]
+    pub fn cosine(&self, passage: usize, query: &Codes) -> f32 {
+        self.pages[passage / PAGE].cosine(passage % PAGE, query, 0)
+    }
+
+    pub fn cosine_between(&self, one: usize, other: usize) -> f32 {
+        self.pages[one / PAGE].cosine(one % PAGE, &self.pages[other / PAGE], other % PAGE)
     }
 
     pub fn append(&mut self, more: &Codes) {
-        let Self { codes, centre, sketches } = self;
-        codes.bytes.extend_from_slice(&more.bytes);
-        codes.scales.extend_from_slice(&more.scales);
-        if codes.len() <= EXACT {
+        let Self { dimension, pages, count, centre, sketches } = self;
+        for index in 0..more.len() {
+            if count.is_multiple_of(PAGE) {
+                pages.push(Paged::new(Codes::of(&[], *dimension)));
+            }
+            let page = &mut pages[*count / PAGE];
+            page.bytes.extend_from_slice(more.row(index));
+            page.scales.push(more.scales[index]);
+            *count += 1;
+        }
+        if *count <= EXACT {
             return;
         }
-        if sketches.is_empty() {
-            (*centre, *sketches) =
-                (vec![0.0; codes.dimension], vec![Vec::new(); codes.dimension.div_ceil(64)]);
+        let values = |index: usize| pages[index / PAGE].values(index % PAGE);
+        if centre.is_empty() {
+            (*centre, **sketches) = (vec![0.0; *dimension], vec![Vec::new(); dimension.div_ceil(64)]);
             for index in 0..EXACT {
-                centre
-                    .iter_mut()
-                    .zip(codes.values(index))
-                    .for_each(|(mean, value)| *mean += value / EXACT as f32);
+                centre.iter_mut().zip(values(index)).for_each(|(mean, value)| *mean += value / EXACT as f32);
             }
         }
-        for index in sketches[0].len()..codes.len() {
-            let words =
-                signs(codes.values(index).zip(&*centre).map(|(value, mean)| value > *mean), codes.dimension);
+        for index in sketches[0].len()..*count {
+            let words = signs(values(index).zip(&*centre).map(|(value, mean)| value > *mean), *dimension);
             sketches.iter_mut().zip(words).for_each(|(lane, word)| lane.push(word));
         }
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Codes> {
+        self.pages.iter().map(|page| &**page)
+    }
+
+    pub fn release(&mut self) {
+        self.pages.iter_mut().for_each(Paged::release);
+        self.sketches.release();
     }
 
     /// An approximate distance from `query` to each vector, or `None` while they are few enough to compare

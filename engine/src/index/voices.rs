@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use memlace_text::vocabulary::{PERSON, Predicate, REQUIRES, THING, VALUE};
 use memlace_text::{Analysis, Relation, Word, words};
+use serde::{Deserialize, Serialize};
 
 use super::reading::{is_speaker, sentence};
 use crate::Memory;
@@ -15,7 +16,7 @@ const TASTES: [&str; 3] = ["likes", "dislikes", "practices"];
 const FIRST_PERSON: &[&str] = &["i", "me", "my"];
 
 /// Stands for a project's name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProjectId(u64);
 
 impl ProjectId {
@@ -26,7 +27,7 @@ impl ProjectId {
 }
 
 /// Who made a statement, and for where.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Voice {
     /// The only project in which it holds.
     pub project: Option<ProjectId>,

@@ -92,7 +92,7 @@ impl<C: Deref<Target = Connection>> Transaction<C> {
     }
 
     fn set_analysis(&self, row: &Row, analysis: &Analysis) -> Result<()> {
-        let revision = self.change(&row.memory.namespace, |_| Some(row.key))?;
+        let revision = self.change_again(&row.memory.namespace, row.key)?;
         let sql = "UPDATE memories SET revision = ?, analysis = ? WHERE key = ?";
         self.run(sql, params![revision, text(analysis)?, row.key])
     }
@@ -106,6 +106,15 @@ impl<C: Deref<Target = Connection>> Transaction<C> {
     fn run(&self, sql: &str, values: impl Params) -> Result<()> {
         self.0.prepare_cached(sql)?.execute(values)?;
         Ok(())
+    }
+
+    /// Lists a change to a row in place of its last one. Whoever follows the list reads the row as it is now.
+    fn change_again(&self, namespace: &str, key: Key) -> Result<Sequence> {
+        self.run(
+            "DELETE FROM changes WHERE sequence = (SELECT revision FROM memories WHERE key = ?)",
+            [key],
+        )?;
+        self.change(namespace, |_| Some(key))
     }
 
     /// Takes the next number, and lists the change under it.
@@ -338,7 +347,7 @@ impl<C: Committing> Writer for Transaction<C> {
     fn update(&mut self, key: Key, memory: &Memory, derived: Option<&Derived>) -> Result<()> {
         let before = self.turn(key)?;
         self.1.note(key, before.as_ref(), Some(memory), derived);
-        let revision = self.change(&memory.namespace, |_| Some(key))?;
+        let revision = self.change_again(&memory.namespace, key)?;
         let sql = "UPDATE memories SET revision = ?, fingerprint = ?, memory = ? WHERE key = ?";
         self.run(sql, params![revision, fingerprint(memory), text(memory)?, key])?;
         let Some(derived) = derived else { return Ok(()) };
@@ -365,7 +374,7 @@ impl<C: Committing> Writer for Transaction<C> {
     fn delete(&mut self, namespace: &str, key: Key) -> Result<()> {
         let before = self.turn(key)?;
         self.1.note(key, before.as_ref(), None, None);
-        self.change(namespace, |_| Some(key))?;
+        self.change_again(namespace, key)?;
         self.clear_versions(key)?;
         self.run("DELETE FROM staged WHERE key = ?", [key])?;
         self.run("DELETE FROM memories WHERE key = ?", [key])

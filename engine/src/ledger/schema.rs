@@ -47,6 +47,7 @@ const MIGRATIONS: [&str; 2] = ["
 ", "
     CREATE INDEX memories_by_removal ON memories (memory ->> 'removed_at', namespace)
         WHERE memory ->> 'removed_at' > '';
+    CREATE INDEX memories_by_use ON memories (namespace, accesses) WHERE accesses > 0;
     CREATE INDEX memories_by_extractor ON memories (namespace, extractor);
     CREATE INDEX memories_by_turn ON memories (namespace, memory ->> 'session', rtrim(memory ->> 'created_at', 'Z'))
         WHERE memory ->> 'session' > '';

@@ -4,8 +4,8 @@ use memlace_models::Purpose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::core::{Core, Mode};
-use crate::{Result, Utterance, check_namespace};
+use crate::core::{Core, Mode, is_searched_in_view};
+use crate::{NamespaceIndex, Result, Utterance, check_namespace};
 
 /// What is held in memory for a namespace.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,7 +35,7 @@ pub(crate) fn cache_stats(core: &Core, namespace: &str) -> Result<CacheStats> {
     check_namespace(namespace)?;
     let position = core.views.current().map_or(0, |views| views.vectors.position());
     let mut stats = CacheStats {
-        budget_bytes: core.settings.get().cache_mb << 20,
+        budget_bytes: core.indexes.budget(),
         vectors_indexed: core.views.current().is_ok_and(|views| views.vectors.is_indexed()),
         queries: core.embeddings.cached_queries(namespace),
         models: core.models.loaded(),
@@ -45,7 +45,7 @@ pub(crate) fn cache_stats(core: &Core, namespace: &str) -> Result<CacheStats> {
     if core.indexes.is_loaded(namespace) {
         (stats.loaded, stats.memories, stats.bytes, stats.vectors_in_memory) =
             core.indexes.with_index(namespace, |index| {
-                Ok((true, index.memory_count(), index.bytes(), index.vectors().is_some()))
+                Ok((true, index.memory_count(), index.bytes(), !is_searched_in_view(core, index)))
             })?;
     }
     Ok(stats)
@@ -57,8 +57,12 @@ pub(crate) fn warm(core: &Core, mode: Mode, namespace: &str, refresh: bool) -> R
     core.views.with_repair(|| core.views.with_rdf(namespace, None, |_| Ok(())))?;
     if refresh {
         core.indexes.evict(namespace);
-        core.indexes.with_index(namespace, |_| Ok(()))?;
     }
+    let read_ahead = |index: &NamespaceIndex| {
+        index.read_ahead(core.indexes.budget() / 2);
+        Ok(())
+    };
+    core.views.with_repair(|| core.indexes.with_index(namespace, read_ahead))?;
     let embedder = core.embeddings.active().clone();
     // A service has nothing to load, and may charge for the call.
     if embedder.info().provider == "local" {

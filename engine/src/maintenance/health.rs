@@ -128,7 +128,11 @@ pub(crate) fn check(core: &Core, mode: Mode) -> Result<Health> {
     health.problems.extend(core.views.update_vectors().err().map(|error| error.to_string()));
     for namespace in writer.namespaces()? {
         health.namespaces += 1;
-        let findings = [check_graph(core, &namespace), check_vectors(core, &namespace, &mut health.memories)];
+        let findings = [
+            check_index(core, &namespace),
+            check_graph(core, &namespace),
+            check_vectors(core, &namespace, &mut health.memories),
+        ];
         let problems = findings
             .into_iter()
             .filter_map(|finding| finding.unwrap_or_else(|error| Some(error.to_string())));
@@ -137,13 +141,18 @@ pub(crate) fn check(core: &Core, mode: Mode) -> Result<Health> {
     Ok(Health { ok: health.problems.is_empty(), ..health })
 }
 
+fn check_index(core: &Core, namespace: &str) -> Result<Option<String>> {
+    let is_readable = core.indexes.with_index(namespace, |index| Ok(index.is_readable()))?;
+    Ok((!is_readable).then(|| "the saved index is damaged".to_owned()))
+}
+
 fn check_graph(core: &Core, namespace: &str) -> Result<Option<String>> {
     let views = core.views.current()?;
     let writer = views.graph.writer();
     let (plan, clock) =
         core.indexes.with_index(namespace, |index| Ok((writer.plan(index, None)?, index.clock())))?;
     let snapshot = writer.carry_out(plan)?;
-    let (missing, surplus) = crate::views::compare(&snapshot, &core.indexes.load(namespace, Some(clock))?)?;
+    let (missing, surplus) = crate::views::compare(&snapshot, &core.indexes.build(namespace, clock)?)?;
     Ok((missing + surplus > 0)
         .then(|| format!("the graph view lacks {missing} triples, and has {surplus} too many")))
 }

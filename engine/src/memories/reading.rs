@@ -1,6 +1,5 @@
 //! Reading memories by id or in a list.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
@@ -35,9 +34,12 @@ pub(crate) fn get(core: &Core, namespace: &str, id: &str, counts_as_access: bool
 /// The live memories, the latest said first.
 pub(crate) fn list(core: &Core, namespace: &str, offset: usize, limit: usize) -> Result<Vec<Memory>> {
     core.indexes.with_index(namespace, |index| {
-        let mut entries: Vec<_> = index.entries().map(|(_, entry)| entry).collect();
-        entries.sort_by_key(|entry| Reverse(entry.order()));
-        Ok(entries.into_iter().skip(offset).take(limit).map(|entry| entry.memory.clone()).collect())
+        Ok(index
+            .newest_first()
+            .skip(offset)
+            .take(limit)
+            .map(|slot| index.entry(slot).memory.clone())
+            .collect())
     })
 }
 
@@ -50,10 +52,8 @@ pub(crate) fn with_matching<T>(
     look: impl FnOnce(Vec<&Memory>) -> T,
 ) -> Result<T> {
     core.indexes.with_index(namespace, |index| {
-        let mut entries: Vec<_> = index.entries().map(|(_, entry)| entry).collect();
-        entries.retain(|entry| !entry.memory.sayings_where(&is_wanted).is_empty());
-        entries.sort_by_key(|entry| Reverse(entry.order()));
-        Ok(look(entries.into_iter().map(|entry| &entry.memory).collect()))
+        let memories = index.newest_first().map(|slot| &index.entry(slot).memory);
+        Ok(look(memories.filter(|memory| !memory.sayings_where(&is_wanted).is_empty()).collect()))
     })
 }
 

@@ -6,7 +6,7 @@ use oxigraph::store::Transaction;
 use parking_lot::RwLockReadGuard;
 
 use super::Store;
-use crate::core::{ActiveEmbedder, Similarity, likeness};
+use crate::core::{ActiveEmbedder, Similarity};
 use crate::erasure::{Forget, Forgotten, Redacted};
 use crate::index::Slot;
 use crate::memories::{Added, NamespaceSummary, Reextracted, corrections, editing, reading};
@@ -234,10 +234,5 @@ impl Store {
     /// Compares the unit vector `query` with the passages of `index`.
     pub fn similarity<'a>(&'a self, index: &'a NamespaceIndex, query: Vec<f32>) -> Similarity<'a> {
         Similarity::new(&self.parts.core, index, &query)
-    }
-
-    /// How alike two memories are: the least cosine between their passages, taken in order.
-    pub fn likeness(&self, index: &NamespaceIndex, a: Slot, b: Slot) -> Result<f32> {
-        likeness(&*self.parts.core.ledger, index, a, b)
     }
 }

@@ -1,7 +1,7 @@
-//! The two views of the ledger. Neither syncs its commits, so they are trusted only if they were
+//! The views of the ledger: the graph, the vectors, and the saved indexes. None syncs its commits, so they are trusted only if they were
 //! closed in order, or if the machine has not restarted since they were last open.
 //!
-//! Each pair of views is a generation, in a folder of its own, so that the next can be built while
+//! Each set of views is a generation, in a folder of its own, so that the next can be built while
 //! the present one is in use. The stamp says which is the present one.
 
 mod graph;
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::graph::{GraphView, compare};
 pub(crate) use self::vectors::VectorView;
+use crate::digest::digest;
 use crate::folder::sync;
 use crate::ledger::{COPY, EPOCH, Reader, dimension};
 use crate::{Error, Result};
@@ -25,6 +26,7 @@ const VIEW_VERSION: u32 = 2;
 const STAMP: &str = "stamp.json";
 const GRAPH: &str = "graph";
 const VECTORS: &str = "vectors";
+const INDEXES: &str = "indexes";
 
 #[derive(Serialize, Deserialize)]
 struct Stamp {
@@ -92,7 +94,7 @@ impl Views {
 
     fn load(home: &Path, generation: String, identity: &LedgerIdentity) -> Result<Self> {
         let folder = home.join(&generation);
-        fs::create_dir_all(&folder).map_err(|error| Error::view("graph", error))?;
+        fs::create_dir_all(folder.join(INDEXES)).map_err(|error| Error::view("graph", error))?;
         Ok(Self {
             graph: GraphView::open(&folder.join(GRAPH))?,
             vectors: VectorView::open(&folder.join(VECTORS), identity.dimension)?,
@@ -107,11 +109,16 @@ impl Views {
         write_stamp(&self.home, &self.epoch, &self.generation, true)
     }
 
+    /// The folder of the saved indexes.
+    pub fn indexes(&self) -> PathBuf {
+        self.home.join(&self.generation).join(INDEXES)
+    }
+
     pub fn are_in_place(&self) -> bool {
         [GRAPH, VECTORS].iter().all(|part| self.home.join(&self.generation).join(part).exists())
     }
 
-    /// Puts both views on disk, then marks them as whole.
+    /// Puts the views on disk, then marks them as whole.
     pub fn close(self) -> Result<()> {
         let Self { graph, vectors, home, generation, epoch } = self;
         graph.flush()?;
@@ -119,6 +126,11 @@ impl Views {
         sync_tree(&home).map_err(|error| Error::file(&home, error))?;
         write_stamp(&home, &epoch, &generation, false)
     }
+}
+
+/// A namespace's file in a folder of saved indexes.
+pub(crate) fn index_file(folder: &Path, namespace: &str) -> PathBuf {
+    folder.join(format!("{:016x}", digest(&[namespace])))
 }
 
 /// Deletes everything in `home` but the generation `kept` and its stamp.

@@ -15,6 +15,12 @@ use crate::Result;
 const QUESTION_PIECES: usize = 64;
 const PASSAGE_PIECES: usize = 256;
 const LONGEST_ANSWER: usize = 24;
+/// How many of the likeliest spans have a say in which is chosen.
+const VOTING_SPANS: usize = 20;
+/// The model is too sure of its first choice, so its logits are divided by this.
+const TEMPERATURE: f32 = 2.0;
+/// A piece that an answer lacks costs this many times as much as one too many.
+const COST_OF_OMISSION: f32 = 2.0;
 
 enum Scorer {
     Int8 { encoder: Int8Encoder, ends: nn::Linear },
@@ -64,14 +70,13 @@ impl SpanReader {
         let spans = logits.iter().zip(places).map(|(logits, places)| {
             let [starts, ends] = [0, 1].map(|row| Vec::<f32>::try_from(logits.get(row).contiguous()));
             let (starts, ends) = (starts?, ends?);
-            let pairs = (0..places.len()).flat_map(|first| {
-                (first..places.len().min(first + LONGEST_ANSWER)).map(move |last| (first, last))
-            });
-            let scored = pairs.map(|(first, last)| {
-                let odds = starts[head.len() + first] + ends[head.len() + last] - starts[0] - ends[0];
-                (places[first].start..places[last].end, odds)
-            });
-            Ok(scored.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0..0, f32::MIN)))
+            let own = head.len()..head.len() + places.len();
+            Ok(match best_span(&starts[own.clone()], &ends[own]) {
+                Some((pieces, logit)) => {
+                    (places[pieces.start].start..places[pieces.end - 1].end, logit - starts[0] - ends[0])
+                }
+                None => (0..0, f32::MIN),
+            })
         });
         spans.collect()
     }
@@ -83,5 +88,39 @@ impl SpanReader {
             self.tokenizer.ids(&format!(" {word}")).into_iter().map(move |id| (id, start..start + word.len()))
         });
         pieces.take(PASSAGE_PIECES)
+    }
+}
+
+/// The span that overlaps most with the likely ones, and the logit of the likeliest. This is minimum Bayes risk
+/// decoding: the likeliest span alone is often a fragment, such as "yoga" for "a beginner's yoga class".
+fn best_span(starts: &[f32], ends: &[f32]) -> Option<(Range<usize>, f32)> {
+    let from = |first: usize| (first..ends.len().min(first + LONGEST_ANSWER)).map(move |last| (first, last));
+    let spans =
+        (0..starts.len()).flat_map(from).map(|(first, last)| (first..last + 1, starts[first] + ends[last]));
+    let mut spans: Vec<_> = spans.collect();
+    spans.sort_by(|a, b| b.1.total_cmp(&a.1));
+    spans.truncate(VOTING_SPANS);
+    let greatest = spans.first()?.1;
+    let agreement = |span: &Range<usize>| -> f32 {
+        let vote = |(other, logit): &(Range<usize>, f32)| {
+            let shared = (span.start.max(other.start)..span.end.min(other.end)).len() as f32;
+            let overlap = shared / (span.len() as f32 + COST_OF_OMISSION * other.len() as f32);
+            overlap * ((logit - greatest) / TEMPERATURE).exp()
+        };
+        spans.iter().map(vote).sum()
+    };
+    let best = spans.iter().map(|(span, _)| span).max_by(|a, b| agreement(a).total_cmp(&agreement(b)))?;
+    Some((best.clone(), greatest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sure_span_stays_as_it_is_and_a_doubtful_one_is_widened() {
+        assert_eq!(best_span(&[-9.0, 9.0, -9.0], &[-9.0, 9.0, -9.0]), Some((1..2, 18.0)));
+        assert_eq!(best_span(&[4.8, 5.0, -9.0], &[-9.0, 5.0, 4.8]), Some((0..3, 10.0)));
+        assert_eq!(best_span(&[], &[]), None);
     }
 }

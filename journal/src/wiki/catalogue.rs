@@ -138,8 +138,7 @@ impl<'a> Catalogue<'a> {
                 && index.graph().entity(node).memories.len() > 1
         };
         let weighed = entities.chain(topics.cloned()).filter_map(|subject| {
-            let asked: usize =
-                subject.memories.iter().map(|&slot| index.entry(slot).accesses() as usize).sum();
+            let asked: usize = subject.memories.iter().map(|&slot| index.accesses(slot) as usize).sum();
             let is_revised = subject.node.is_some_and(has_history);
             let weight = subject.memories.len().max(asked) + NOTABLE * usize::from(is_revised);
             (weight >= NOTABLE).then(|| (Reverse(weight), subject.identity(index), subject))

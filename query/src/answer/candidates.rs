@@ -130,6 +130,7 @@ impl Candidate {
                     _ => IN_MEMORY * f32::from(named.contains(term)),
                 };
                 let coverage = wanted.coverage(presence);
+                let names_lacking = wanted.names_lacking(presence);
                 let is_off_topic =
                     wanted.shares_only_name(presence) && states_other_facts(entry, &bytes, question);
                 let parts = [text, citation.context.as_deref().unwrap_or_default()];
@@ -140,14 +141,14 @@ impl Candidate {
                     memory_score: hit.merit / hits[0].merit.max(f32::EPSILON),
                     relevance: coverage,
                     defects: f32::from(!wanted.is_offered_by(text))
-                        + wanted.names_lacking(presence)
+                        + names_lacking
                         + f32::from(text.ends_with('?')) / 2.0,
                     standing,
                     wants_present,
                     citation,
                     place: Some((slot, bytes)),
                     is_assistants: memory.is_assistants(),
-                    is_about_other: wanted.names_lacking(presence) == 1.0 || lacks_associate || is_off_topic,
+                    is_about_other: names_lacking == 1.0 || lacks_associate || is_off_topic,
                     stand_in,
                     passage: Passage::default(),
                     reading: None,
@@ -302,8 +303,8 @@ impl Candidate {
         }
     }
 
-    pub fn citation(&self) -> Citation {
-        self.citation.clone()
+    pub fn citation(&self) -> &Citation {
+        &self.citation
     }
 }
 

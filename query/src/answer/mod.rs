@@ -29,7 +29,7 @@ use crate::filter::Filter;
 use crate::property_path::PropertyPath;
 use crate::rank::{Order, Question};
 use crate::rerank::{CrossEncoder, scores_of};
-use crate::search::search;
+use crate::search::search_along;
 use crate::sparql::bound_by;
 use crate::{Reranker, Search};
 
@@ -106,47 +106,52 @@ fn best_answer(
         (wide.query, wide.as_of) = (query, Some(time));
     }
     store.config().limits.check_query(&wide.query)?;
-    let Some((found, query)) = from_graph(store, namespace, &wide)? else {
-        return from_text(store, namespace, (&wide, request.top_k), reranker);
+    let path = PropertyPath::of(store, namespace, &wide)?;
+    let asked = (&wide, path.as_ref());
+    let Some(found) = from_graph(store, namespace, asked)? else {
+        return from_text(store, namespace, asked, request.top_k, reranker);
     };
     let PathAnswer { short, mut citations, hops, has_changed } = found;
     // What a value was before is worth seeing beside it.
     if hops == 1 && has_changed {
-        let (.., mut candidates) = ranked(store, namespace, &wide, reranker)?;
+        let (.., mut candidates) = ranked(store, namespace, asked, reranker)?;
         candidates
-            .retain(|it| it.is_support() && it.citation().outdated && !citations.contains(&it.citation()));
-        citations.extend(quoted(candidates).iter().map(Candidate::citation));
+            .retain(|it| it.is_support() && it.citation().outdated && !citations.contains(it.citation()));
+        citations.extend(quoted(candidates).iter().map(Candidate::citation).cloned());
     }
     citations.truncate(request.top_k.max(hops));
     Ok(Answer {
         answer: citations.first().map(|first| first.text.clone()),
         short_answer: Some(short),
-        query: request.explain.then_some(query),
+        query: path.filter(|_| request.explain).map(|path| path.query),
         citations,
     })
 }
 
-fn from_graph(store: &Store, namespace: &str, request: &Search) -> Result<Option<(PathAnswer, String)>> {
-    let Some(path) = PropertyPath::of(store, namespace, request)? else { return Ok(None) };
+/// A search, and the path that its question reads as.
+type Asked<'a> = (&'a Search, Option<&'a PropertyPath>);
+
+fn from_graph(store: &Store, namespace: &str, (request, path): Asked) -> Result<Option<PathAnswer>> {
+    let Some(path) = path else { return Ok(None) };
     let bound = bound_by(store, namespace, ("--where", &request.pattern), request.as_of)?;
-    let found = store.with_index(namespace, |index| {
+    store.with_index(namespace, |index| {
         Ok(by_path(
             index,
             &Question::of(index, request),
-            &path,
+            path,
             &Filter::new(index, request, bound.as_deref())?,
         ))
-    })?;
-    Ok(found.map(|found| (found, path.query)))
+    })
 }
 
 fn from_text(
     store: &Store,
     namespace: &str,
-    (request, most): (&Search, usize),
+    asked @ (request, _): Asked,
+    most: usize,
     reranker: Option<&dyn Reranker>,
 ) -> Result<Answer> {
-    let (question, wanted, mut candidates) = ranked(store, namespace, request, reranker)?;
+    let (question, wanted, mut candidates) = ranked(store, namespace, asked, reranker)?;
     if !store.is_basic() && !wanted.is_open && !candidates.is_empty() {
         short::read(store, &request.query, &mut candidates)?;
         Candidate::credit_revisions(&mut candidates);
@@ -160,7 +165,7 @@ fn from_text(
         answer: quoted.first().map(Candidate::answer),
         short_answer: quoted.first().and_then(|first| first.short_answer.clone()),
         query: None,
-        citations: quoted.iter().map(Candidate::citation).collect(),
+        citations: quoted.iter().map(Candidate::citation).cloned().collect(),
     })
 }
 
@@ -168,10 +173,10 @@ fn from_text(
 fn ranked(
     store: &Store,
     namespace: &str,
-    request: &Search,
+    asked @ (request, _): Asked,
     reranker: Option<&dyn Reranker>,
 ) -> Result<(Question, Wanted, Vec<Candidate>)> {
-    let hits = search(store, namespace, request, None)?;
+    let hits = search_along(store, namespace, asked, None, None)?;
     let (question, wanted, mut candidates) = store.with_index(namespace, |index| {
         let question = Question::of(index, request);
         let wanted = Wanted::new(index, &request.query, &question);

@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use memlace_engine::NamespaceIndex;
 use memlace_engine::index::{EdgeId, Node, Origin, PassageId};
-use memlace_engine::{NamespaceIndex, Result};
 use memlace_text::terms;
 
 use super::question::{rarity, title_weight};
@@ -21,6 +21,8 @@ const SEEDS: usize = 5;
 const SEED_FALLOFF: i32 = 3;
 /// Activation does not pass through an entity that is in more passages than this.
 const HUB: usize = 400;
+/// What a shared name counts for in a turn. People drop names in passing, where a note is about those that it has.
+const NAME_IN_TURN: f32 = 0.3;
 /// Weaker activation is dropped.
 const WEAKEST_ACTIVATION: f32 = 0.03;
 /// How many bytes before a name are searched for one of the question's words, such as "directed by".
@@ -58,15 +60,10 @@ fn reach(reached: &mut Reached, passage: PassageId, signal: Signal, path: GraphP
 
 /// Gives the candidates their paths, and adds up to `room` more of those that were reached. Measuring
 /// a candidate is the costly part of a search, and a faint path to a poor match never wins.
-pub(super) fn admit(
-    reached: Reached,
-    room: usize,
-    text: &mut TextScores,
-    candidates: &mut Candidates,
-) -> Result<()> {
+pub(super) fn admit(reached: Reached, room: usize, text: &TextScores, candidates: &mut Candidates) {
     let mut newcomers = Vec::new();
     for (passage, _, path) in reached.iter().filter(|(passage, ..)| !candidates.contains_key(passage)) {
-        newcomers.push((path.strength + text.direct(*passage)?, *passage));
+        newcomers.push((path.strength + text.direct(*passage), *passage));
     }
     newcomers.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     let full = candidates.len() + room;
@@ -84,7 +81,6 @@ pub(super) fn admit(
             candidate.path = Some(path);
         }
     }
-    Ok(())
 }
 
 /// From the best hits, through the entities and titles that they name, to other passages.
@@ -107,17 +103,18 @@ pub(super) fn from_hits(
                 continue;
             }
             let (bridge, shared) = (activation * hop.bridge, activation * hop.shared);
+            let casual = if index.turns().session(other).is_some() { NAME_IN_TURN } else { 1.0 };
             let completion = text.coverage(text.held(hop.to) & lacking) / text.coverage(lacking).max(0.2);
             let strengths = [
-                (Signal::SharedEntity, shared),
+                (Signal::SharedEntity, casual * shared),
                 (Signal::Bridge, bridge),
                 (Signal::CuedBridge, bridge * f32::from(hop.is_cued)),
-                (Signal::Completion, bridge.max(shared).sqrt() * completion),
+                (Signal::Completion, casual * bridge.max(shared).sqrt() * completion),
             ];
             if hit == hits[0].0 {
                 // Merely sharing a name with the best hit must not lift a passage above that hit.
                 let own = &mut candidates.entry(hit).or_default().signals;
-                own.raise(Signal::SharedEntity, shared.min(1.0));
+                own.raise(Signal::SharedEntity, (casual * shared).min(1.0));
                 own.raise(Signal::Bridge, bridge.min(1.0));
             }
             for (signal, strength) in strengths {

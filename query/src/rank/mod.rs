@@ -8,10 +8,12 @@ mod near_duplicates;
 mod neighbours;
 mod question;
 mod recency;
+mod related;
 mod replaced;
 mod signals;
 mod summaries;
 mod text;
+mod thesaurus;
 mod time_frame;
 
 use std::collections::{BTreeMap, HashMap};
@@ -26,6 +28,7 @@ pub(crate) use self::signals::EVIDENCE_NAMES;
 pub use self::signals::{EVIDENCE, Fitted, SIGNALS, Signal, Signals};
 pub(crate) use self::summaries::SummarySources;
 use self::text::TextScores;
+pub use self::thesaurus::RELATED_TERMS;
 pub(crate) use self::time_frame::Order;
 use crate::Search;
 use crate::filter::{Filter, SlotSet};
@@ -44,6 +47,8 @@ const PARAPHRASE_SPREAD: f32 = 0.06;
 const RARE_TOPIC: f32 = 0.9;
 /// Once a query has found a path, what activation only guessed counts for this much.
 const BESIDE_PATH: f32 = 0.3;
+/// A passage that says "I" and its like this often is wholly about its speaker.
+const WHOLLY_PERSONAL: f32 = 3.0;
 /// Uses at which the frequency factor reaches a half.
 const HALF_FREQUENT: f32 = 5.0;
 
@@ -78,7 +83,7 @@ pub(crate) fn gather(
     wanted: usize,
 ) -> Result<Gathered> {
     let depth = DEPTH.max(2 * wanted.min(index.passages().len()));
-    let mut text = TextScores::new(store.similarity(index, vector), index, question, filter, depth)?;
+    let text = TextScores::new(store.similarity(index, vector), index, question, filter, depth)?;
     let titled = question
         .titled
         .keys()
@@ -90,10 +95,7 @@ pub(crate) fn gather(
     let mut hits = Vec::new();
     for &passage in candidates.keys() {
         let about = entity_signals(index, question, passage)[1];
-        hits.push((
-            passage,
-            text.direct(passage)? + SUBJECT_BONUS * (about + question.title_weight(passage)),
-        ));
+        hits.push((passage, text.direct(passage) + SUBJECT_BONUS * (about + question.title_weight(passage))));
     }
     hits.sort_by(|a, b| b.1.total_cmp(&a.1));
 
@@ -109,22 +111,22 @@ pub(crate) fn gather(
     let mut more: Vec<_> = adjacent.chain(named.flatten().copied()).collect();
     if let Some(span) = &question.span {
         let timely = span.said_around(index);
-        more.extend(text.closest(depth / 2, &|slot| timely.contains(slot) && filter.allows(slot))?);
+        more.extend(text.best_among(depth / 3, &|slot| timely.contains(slot) && filter.allows(slot))?);
     }
     if !sources.is_empty() {
-        more.extend(text.closest(depth / 2, &|slot| sources.contains(slot) && filter.allows(slot))?);
+        more.extend(text.best_among(depth / 3, &|slot| sources.contains(slot) && filter.allows(slot))?);
     }
     if on_path.len() <= depth {
         more.extend(on_path.keys());
     } else {
         let slots: SlotSet = on_path.keys().map(|&passage| index.slot_of_passage(passage)).collect();
-        more.extend(text.closest(depth, &|slot| slots.contains(slot) && filter.allows(slot))?);
+        more.extend(text.best_among(depth, &|slot| slots.contains(slot) && filter.allows(slot))?);
     }
     candidates.extend(more.into_iter().map(|passage| (passage, Candidate::default())));
     let mut reached = activation::from_hits(index, question, filter, &text, &hits, &mut candidates);
     activation::along_facts(index, question, &mut reached);
     reached.retain(|(passage, ..)| filter.allows(index.slot_of_passage(*passage)));
-    activation::admit(reached, depth, &mut text, &mut candidates)?;
+    activation::admit(reached, depth, &text, &mut candidates);
     replaced::add_replacements(index, question, &mut candidates);
     candidates.retain(|&passage, _| {
         let slot = index.slot_of_passage(passage);
@@ -133,14 +135,18 @@ pub(crate) fn gather(
 
     let sessions = neighbours::Sessions::new(index, &text, &hits);
     for (&passage, Candidate { signals, .. }) in &mut candidates {
-        text.measure(passage, signals)?;
-        neighbours::measure(index, filter, &mut text, &sessions, passage, signals)?;
+        text.measure(passage, signals);
+        neighbours::measure(index, filter, &text, &sessions, passage, signals);
         [signals[Signal::Overlap], signals[Signal::About], signals[Signal::Speaker]] =
             entity_signals(index, question, passage);
+        let first_persons = f32::from(index.passages()[passage as usize].first_persons);
+        signals[Signal::SelfReport] = signals[Signal::Speaker] * (first_persons / WHOLLY_PERSONAL).min(1.0);
         signals[Signal::Title] = question.title_weight(passage);
-        let uses = index.entry(index.slot_of_passage(passage)).accesses() as f32;
+        let uses = index.accesses(index.slot_of_passage(passage)) as f32;
         signals[Signal::Uses] = uses / (uses + HALF_FREQUENT);
     }
+    let most_related = candidates.values().map(|it| it.signals[Signal::Related]).fold(f32::EPSILON, f32::max);
+    candidates.values_mut().for_each(|it| it.signals[Signal::Related] /= most_related);
     recency::measure(index, question, &mut candidates);
     replaced::measure(index, question, &mut candidates);
     let evidence @ [cosine, .., known_names] = text.evidence();

@@ -4,8 +4,8 @@
 use std::array::from_fn;
 use std::collections::BTreeMap;
 
+use memlace_engine::NamespaceIndex;
 use memlace_engine::index::{PassageId, Slot};
-use memlace_engine::{NamespaceIndex, Result};
 
 use super::bm25::TermSet;
 use super::text::TextScores;
@@ -17,6 +17,8 @@ const WINDOW: usize = 3;
 /// A note outside any session has no neighbours. Its own signals, times this, stand in for theirs, so that it
 /// competes fairly with turns.
 const OWN_CONTEXT: f32 = 0.5;
+/// The length, in bytes, at which a passage gets half of what its neighbours add. A long one stands by itself.
+const HALF_CONTEXT: f32 = 400.0;
 /// What a session's best, second and third hits count for.
 const SESSION_SHARES: [f32; 3] = [0.6, 0.25, 0.15];
 
@@ -62,32 +64,46 @@ impl Sessions {
     }
 }
 
+/// Whether a passage answers the one before it. Where no speakers are known, one that asks too is taken for the
+/// same person's next question.
+fn is_reply(index: &NamespaceIndex, before: PassageId, passage: PassageId) -> bool {
+    let asks = |passage: PassageId| index.passages()[passage as usize].asks;
+    let voice = |passage: PassageId| {
+        let entry = index.entry(index.slot_of_passage(passage));
+        (entry.speaker, entry.memory.role)
+    };
+    asks(before)
+        && match (voice(before), voice(passage)) {
+            ((None, None), (None, None)) => !asks(passage),
+            (asker, own) => asker != own,
+        }
+}
+
 pub(super) fn measure(
     index: &NamespaceIndex,
     filter: &Filter,
-    text: &mut TextScores,
+    text: &TextScores,
     sessions: &Sessions,
     passage: PassageId,
     signals: &mut Signals,
-) -> Result<()> {
+) {
     let [before, after] = around(index, filter, passage);
     let own_group = group(index, passage);
     let stand_in = if matches!(own_group, Group::Memory(_)) { OWN_CONTEXT } else { 0.0 };
-    let sides = [([after[0], None], Signal::MeaningAfter), ([before[1], after[1]], Signal::MeaningNearby)];
-    for (neighbours, meaning) in sides {
-        signals[meaning] = stand_in * signals[Signal::CloseMeaning];
-        for neighbour in neighbours.into_iter().flatten() {
-            signals.raise(meaning, text.closeness(neighbour)?);
-        }
+    signals[Signal::MeaningNearby] = stand_in * signals[Signal::CloseMeaning];
+    for neighbour in [before[1], after[1]].into_iter().flatten() {
+        signals.raise(Signal::MeaningNearby, text.closeness(neighbour));
     }
-    let window = before
-        .iter()
-        .chain(&after)
-        .flatten()
-        .fold(text.held(passage), |held, &neighbour| held | text.held(neighbour));
-    signals[Signal::WindowCoverage] = text.coverage(window);
-    if let Some(asked) = before[0].filter(|&asked| index.passages()[asked as usize].asks) {
-        signals[Signal::Reply] = text.direct(asked)?;
+    let neighbours = || before.iter().chain(&after).flatten().copied();
+    let window = neighbours().map(|it| text.held(it)).fold(text.held(passage), |held, more| held | more);
+    let [related, window_related] = text.expansion.coverages(index.keywords(), passage, neighbours());
+    signals[Signal::Related] = related;
+    let need = HALF_CONTEXT / (HALF_CONTEXT + index.passages()[passage as usize].length as f32);
+    let with_context = |own: f32, together: f32| own + need * (together - own);
+    signals[Signal::WindowCoverage] = with_context(text.coverage(text.held(passage)), text.coverage(window));
+    signals[Signal::WindowRelated] = with_context(related, window_related);
+    if let Some(asked) = before[0].filter(|&asked| is_reply(index, asked, passage)) {
+        signals[Signal::Reply] = text.direct(asked);
     }
     if let Some((scores, held)) = sessions.0.get(&own_group) {
         let score = |rank: usize| scores.get(rank).copied().unwrap_or(0.0).max(stand_in * scores[0]);
@@ -95,12 +111,13 @@ pub(super) fn measure(
             SESSION_SHARES.iter().enumerate().map(|(rank, share)| share * score(rank)).sum();
         signals[Signal::SessionCoverage] = text.coverage(held | window);
     }
-    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use memlace_engine::index::fixture::{Fixture, year};
+
+    use memlace_engine::Result;
 
     use super::*;
     use crate::Search;

@@ -17,7 +17,7 @@ use crate::spans::sentences_in;
 use crate::{Search, Viewpoint};
 
 /// The question's terms that a passage contains are kept as bits of a `u64`.
-const MOST_TERMS: usize = 64;
+pub(super) const MOST_TERMS: usize = 64;
 /// A first name that more people bear says nothing about which is meant.
 const MOST_NAMESAKES: usize = 3;
 /// Added to the number of passages when rarity is computed. In a small namespace, a name can be in most
@@ -57,6 +57,8 @@ pub(crate) struct Question {
     pub terms: Vec<(String, f32)>,
     /// The hashes of its terms in order, repeats included.
     pub sequence: Vec<u32>,
+    /// The terms of its capitalised words and of its entities' names.
+    pub name_terms: Vec<String>,
     pub entities: Vec<Named>,
     /// The passages whose titles it names, each near 1 for a rare title that no other passage has.
     pub titled: BTreeMap<PassageId, f32>,
@@ -116,14 +118,17 @@ impl Question {
         let (timely, others): (Vec<_>, Vec<_>) =
             words.iter().enumerate().partition(|(_, word)| is_about_time(word));
         let timely: Vec<_> = timely.into_iter().flat_map(|(_, word)| terms(word.text)).collect();
-        let names = others
+        let names: Vec<_> = others
             .into_iter()
             .filter(|(at, word)| *at > 0 && word.is_capitalised())
-            .flat_map(|(_, word)| terms(word.text));
+            .flat_map(|(_, word)| terms(word.text))
+            .collect();
         let (entities, name_terms) = entities(index, text, &words);
         // A speaker, an alias or a note's subject may be in no text.
-        let is_known: Vec<_> =
-            names.map(|name| name_terms.contains(&name) || !keywords.postings(&name).is_empty()).collect();
+        let is_known: Vec<_> = names
+            .iter()
+            .map(|name| name_terms.contains(name) || !keywords.postings(name).is_empty())
+            .collect();
         let mut distinct = sequence.clone();
         distinct.retain(|term| !timely.contains(term) || !keywords.postings(term).is_empty());
         distinct.sort();
@@ -149,6 +154,7 @@ impl Question {
             terms: weighted.collect(),
             cues: Cues::new(sequence.iter().filter(|term| !name_terms.contains(term)).cloned().collect()),
             sequence: sequence.iter().map(|term| Keywords::term_hash(term)).collect(),
+            name_terms: [name_terms, names].concat(),
             entities,
             titled: titled.collect(),
             known_names: 1.0

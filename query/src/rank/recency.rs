@@ -72,7 +72,7 @@ fn held_during(index: &NamespaceIndex, question: &Question, span: &Span, slot: S
 fn measure_order(index: &NamespaceIndex, question: &Question, order: Order, candidates: &mut Candidates) {
     let relevance = |candidate: &Candidate| {
         candidate.signals[Signal::Meaning]
-            + candidate.signals[Signal::Coverage]
+            + candidate.signals[Signal::WindowCoverage]
             + candidate.signals[Signal::Fact]
     };
     let is_event = |passage: PassageId| matches!(order, Order::Around { event, .. } if event == index.slot_of_passage(passage));

@@ -26,8 +26,6 @@ signals! {
         Meaning "meaning",
         /// Like `Meaning`, but it falls off exponentially below the best cosine.
         CloseMeaning "close_meaning",
-        /// `CloseMeaning` of the turn after.
-        MeaningAfter "meaning_after",
         /// The better `CloseMeaning` of the turns two before and two after.
         MeaningNearby "meaning_nearby",
         /// How well the session's best turns match.
@@ -38,15 +36,18 @@ signals! {
     "keyword" {
         /// Its BM25 score, relative to the best candidate's.
         Words "words",
-        /// The share of the question's terms that it holds, rare ones counting more.
-        Coverage "coverage",
         /// The share of the question's neighbouring terms that are neighbours in it too.
         Phrases "phrases",
-        /// The share of the terms that it and its neighbours hold between them.
+        /// The share of the question's terms that it holds, relative to the best candidate's. Rare ones count more,
+        /// and a related word counts for part of one.
+        Related "related",
+        /// The share of the terms that it and its neighbours hold. The longer it is, the less they add.
         WindowCoverage "window_coverage",
+        /// The same, with related words counting too.
+        WindowRelated "window_related",
         /// The share of the terms that its session's hits hold between them.
         SessionCoverage "session_coverage",
-        /// The turn before is a question that matches.
+        /// It replies to a question that matches.
         Reply "reply",
         /// It states rather than asks.
         Statement "statement",
@@ -60,6 +61,8 @@ signals! {
         Title "title",
         /// One of the question's entities said it.
         Speaker "speaker",
+        /// They speak of themselves in it.
+        SelfReport "self_report",
     }
     "path" {
         /// A best hit names its title, or a rare entity that it is about.

@@ -4,6 +4,7 @@ use memlace_engine::index::{Passage, PassageId, Slot};
 use memlace_engine::{NamespaceIndex, Result, Similarity};
 
 use super::bm25::{Bm25, Match, TermSet};
+use super::related::Expansion;
 use super::{EVIDENCE, Question, Signal, Signals};
 use crate::filter::Filter;
 
@@ -25,6 +26,7 @@ pub(super) struct TextScores<'a> {
     closest: Vec<(PassageId, f32)>,
     best_cosine: f32,
     bm25: Bm25,
+    pub expansion: Expansion,
     /// The best BM25 matches that the filter allows, in order.
     matching: Vec<Match>,
     /// The terms that any allowed passage holds.
@@ -40,7 +42,7 @@ fn keep_best(matches: &mut Vec<Match>, count: usize) -> f32 {
 
 impl<'a> TextScores<'a> {
     pub fn new(
-        mut similarity: Similarity<'a>,
+        similarity: Similarity<'a>,
         index: &'a NamespaceIndex,
         question: &'a Question,
         filter: &Filter,
@@ -61,17 +63,19 @@ impl<'a> TextScores<'a> {
         }
         keep_best(&mut matching, depth);
         let best_cosine = closest.first().map_or(0.0, |(_, cosine)| *cosine);
-        let mut scores = Self { index, question, similarity, closest, best_cosine, bm25, matching, anywhere };
+        let expansion = Expansion::of(question);
+        let mut scores =
+            Self { index, question, similarity, closest, best_cosine, bm25, expansion, matching, anywhere };
         for found in scores.matching.clone() {
-            scores.best_cosine = scores.cosine(found.passage)?.max(scores.best_cosine);
+            scores.best_cosine = scores.cosine(found.passage).max(scores.best_cosine);
         }
         Ok(scores)
     }
 
     /// A memory that waits for the models has a vector of zeros, and is judged by its words meanwhile.
-    fn cosine(&mut self, passage: PassageId) -> Result<f32> {
-        let cosine = if self.lacks_vectors() { 0.0 } else { self.similarity.of(passage)? };
-        Ok(if cosine == 0.0 { COSINE_OF_FULL_COVERAGE * self.coverage(self.held(passage)) } else { cosine })
+    fn cosine(&self, passage: PassageId) -> f32 {
+        let cosine = if self.lacks_vectors() { 0.0 } else { self.similarity.of(passage) };
+        if cosine == 0.0 { COSINE_OF_FULL_COVERAGE * self.coverage(self.held(passage)) } else { cosine }
     }
 
     /// The best passages by meaning, and the best by words.
@@ -83,8 +87,13 @@ impl<'a> TextScores<'a> {
             .collect()
     }
 
-    pub fn closest(&mut self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<PassageId>> {
-        Ok(self.similarity.best(count, allowed)?.into_iter().map(|(passage, _)| passage).collect())
+    /// The best `count` of some memories' passages by meaning, and as many by words.
+    pub fn best_among(&self, count: usize, allowed: &dyn Fn(Slot) -> bool) -> Result<Vec<PassageId>> {
+        let is_allowed = |found: &&Match| allowed(self.index.slot_of_passage(found.passage));
+        let mut matching = self.bm25.matches().iter().filter(is_allowed).copied().collect();
+        keep_best(&mut matching, count);
+        let closest = self.similarity.best(count, allowed)?.into_iter().map(|(passage, _)| passage);
+        Ok(closest.chain(matching.into_iter().map(|found| found.passage)).collect())
     }
 
     /// Whether there is no vector to compare with, so that meaning counts for nothing.
@@ -92,15 +101,15 @@ impl<'a> TextScores<'a> {
         self.closest.is_empty()
     }
 
-    fn cosine_below_best(&mut self, passage: PassageId) -> Result<f32> {
+    fn cosine_below_best(&self, passage: PassageId) -> f32 {
         if self.lacks_vectors() {
-            return Ok(f32::INFINITY);
+            return f32::INFINITY;
         }
-        Ok((self.best_cosine - self.cosine(passage)?).max(0.0))
+        (self.best_cosine - self.cosine(passage)).max(0.0)
     }
 
-    pub fn closeness(&mut self, passage: PassageId) -> Result<f32> {
-        Ok((-self.cosine_below_best(passage)? / CLOSENESS_STEP).exp())
+    pub fn closeness(&self, passage: PassageId) -> f32 {
+        (-self.cosine_below_best(passage) / CLOSENESS_STEP).exp()
     }
 
     pub fn words(&self, passage: PassageId) -> f32 {
@@ -108,8 +117,8 @@ impl<'a> TextScores<'a> {
     }
 
     /// The mean of the passage's semantic and keyword scores.
-    pub fn direct(&mut self, passage: PassageId) -> Result<f32> {
-        Ok((self.closeness(passage)? + self.words(passage)) / 2.0)
+    pub fn direct(&self, passage: PassageId) -> f32 {
+        (self.closeness(passage) + self.words(passage)) / 2.0
     }
 
     pub fn held(&self, passage: PassageId) -> TermSet {
@@ -125,21 +134,19 @@ impl<'a> TextScores<'a> {
         covered / f32::max(all, f32::EPSILON)
     }
 
-    pub fn measure(&mut self, passage: PassageId, signals: &mut Signals) -> Result<()> {
+    pub fn measure(&self, passage: PassageId, signals: &mut Signals) {
         let Passage { length, is_question, .. } = self.index.passages()[passage as usize];
-        signals[Signal::Meaning] = (1.0 - self.cosine_below_best(passage)? / MEANING_RANGE).max(0.0);
-        signals[Signal::CloseMeaning] = self.closeness(passage)?;
+        signals[Signal::Meaning] = (1.0 - self.cosine_below_best(passage) / MEANING_RANGE).max(0.0);
+        signals[Signal::CloseMeaning] = self.closeness(passage);
         signals[Signal::Substance] =
             signals[Signal::Meaning] * length as f32 / (length as f32 + HALF_SUBSTANCE);
         signals[Signal::Words] = self.words(passage);
-        signals[Signal::Coverage] = self.coverage(self.held(passage));
         signals[Signal::Statement] = signals[Signal::Words] * f32::from(!is_question);
-        if signals[Signal::Coverage] >= PHRASE_COVERAGE && self.held(passage).count_ones() > 1 {
+        if self.coverage(self.held(passage)) >= PHRASE_COVERAGE && self.held(passage).count_ones() > 1 {
             let (own, asked) = (self.index.keywords().sequence(passage), &self.question.sequence);
             let kept = asked.windows(2).filter(|pair| own.windows(2).any(|other| other == *pair)).count();
             signals[Signal::Phrases] = kept as f32 / (asked.len() - 1) as f32;
         }
-        Ok(())
     }
 
     /// The best cosine, the best coverage, and the shares of the terms and names that occur anywhere.

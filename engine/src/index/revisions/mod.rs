@@ -10,9 +10,11 @@ mod saying;
 mod tests;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 pub(super) use self::replay::Effect;
 use self::replay::Replay;
@@ -20,29 +22,38 @@ pub(super) use self::saying::Triple;
 use self::saying::{Order, Saying, Scope};
 use super::literals::node_key;
 use super::{EdgeId, EntityId, NamespaceIndex, Origin, Slot};
+use crate::paging::{Paged, PagedMap};
 use crate::time::Time;
 
 /// The sayings of one scope.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Story {
     sayings: BTreeMap<Order, Arc<Saying>>,
+    #[serde(skip)]
     replay: Replay,
     /// The last saying that `replay` has seen.
+    #[serde(skip)]
     played: Option<Order>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Revisions {
-    stories: HashMap<Scope, Story>,
-    by_slot: HashMap<Slot, Vec<Arc<Saying>>>,
+    stories: PagedMap<Scope, Paged<Story>>,
+    by_slot: PagedMap<Slot, Vec<Arc<Saying>>>,
     /// By memory, relation and time. Most sayings have none.
-    effects: HashMap<(Slot, usize, Time), Effect>,
+    effects: PagedMap<(Slot, usize, Time), Effect>,
     changed: BTreeSet<Scope>,
 }
 
 impl Revisions {
     pub fn effect(&self, slot: Slot, relation: usize, said: Time) -> Option<&Effect> {
         self.effects.get(&(slot, relation, said))
+    }
+
+    /// The stories stay, as their replays are not saved.
+    pub fn release(&mut self) {
+        self.by_slot.release();
+        self.effects.release();
     }
 
     pub fn remove(&mut self, slot: Slot) {
@@ -66,7 +77,7 @@ impl Revisions {
     /// The story of a saying, with its replay begun anew if it had reached that saying.
     fn rewound(&mut self, saying: &Saying) -> &mut Story {
         self.changed.insert(saying.scope());
-        let story = self.stories.entry(saying.scope()).or_default();
+        let story: &mut Story = self.stories.entry(saying.scope()).or_default();
         if story.played.is_some_and(|played| saying.order <= played) {
             (story.replay, story.played) = Default::default();
         }
@@ -77,9 +88,10 @@ impl Revisions {
     fn play(&mut self) -> BTreeSet<Slot> {
         let mut affected = BTreeSet::new();
         for scope in std::mem::take(&mut self.changed) {
-            let Some(mut story) = self.stories.remove(&scope).filter(|it| !it.sayings.is_empty()) else {
+            let Some(mut paged) = self.stories.remove(&scope).filter(|it| !it.sayings.is_empty()) else {
                 continue;
             };
+            let story = &mut *paged;
             let start = story.played.map_or(Bound::Unbounded, Bound::Excluded);
             for (order, saying) in story.sayings.range((start, Bound::Unbounded)) {
                 let key = (order.slot, order.relation, order.said);
@@ -87,10 +99,10 @@ impl Revisions {
                 if self.effects.remove(&key) != effect {
                     affected.insert(order.slot);
                 }
-                self.effects.extend(effect.map(|effect| (key, effect)));
+                effect.into_iter().for_each(|effect| self.effects.insert(key, effect));
                 story.played = Some(*order);
             }
-            self.stories.insert(scope, story);
+            self.stories.insert(scope, paged);
         }
         affected
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use memlace_text::vocabulary::{COMMITTED_TO, DECIDED};
+use serde::{Deserialize, Serialize};
 
 use super::saying::{Act, Saying, Triple, USES};
 use super::wording::{ALTERNATIVE_CLAUSE, ALTERNATIVE_THING};
@@ -17,7 +18,7 @@ const MOST_ALTERNATIVES: usize = 256;
 const CLEAR_LEAD: f32 = 0.1;
 
 /// What a saying does to facts that are worded differently.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(in crate::index) struct Effect {
     /// The fact that it restates or ends, and then it makes none of its own.
     pub about: Option<Triple>,

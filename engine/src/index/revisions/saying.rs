@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use memlace_text::vocabulary::{CLAUSE, COMMITTED_TO, DECIDED, DID};
 use memlace_text::{Relation, Status};
+use serde::{Deserialize, Serialize};
 
 use super::wording::{Wording, choices};
 use crate::digest::digest;
@@ -16,7 +17,7 @@ pub(super) const USES: &str = "uses";
 const REPLACEABLE: [&str; 7] = ["likes", USES, "practices", "has_trait", DECIDED, "requires", COMMITTED_TO];
 
 /// A fact, by the keys of its ends.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(in crate::index) struct Triple {
     pub subject: String,
     pub predicate: String,
@@ -25,7 +26,7 @@ pub(in crate::index) struct Triple {
 }
 
 /// At one moment, they take effect in this order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Act {
     /// It states a fact in place of one that it does not name.
     Replaces,
@@ -36,7 +37,7 @@ pub(super) enum Act {
 }
 
 /// Orders sayings by their time and content, so that the order of arrival does not count.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Order {
     pub said: Time,
     pub act: Act,
@@ -46,7 +47,7 @@ pub(super) struct Order {
 }
 
 /// One relation of a memory, on one of the times that the memory was said.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Saying {
     pub order: Order,
     pub fact: Triple,

@@ -141,7 +141,7 @@ fn told(story: &Story) -> Fixture {
 
 fn contents(index: &NamespaceIndex) -> Vec<String> {
     let graph = index.graph();
-    let nodes = graph.petgraph().node_weights().map(|it| format!("{} {}", it.id, it.name));
+    let nodes = graph.nodes().map(|(_, it)| format!("{} {}", it.id, it.name));
     let facts = graph.facts().map(|edge| {
         let periods = graph.edge(edge).periods.iter().map(|it| (it.from, it.to, it.supports.len()));
         format!("{:?} {:?}", graph.fact_key(edge), Vec::from_iter(periods))

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use memlace_text::negation::is_negative;
 use memlace_text::{Meaning, Mention, canonical_technology, is_stop_word, name_key, plain_words, words};
+use serde::{Deserialize, Serialize};
 
 // These are cosines. Unrelated short phrases have 0.1 to 0.3, "tabs" and "spaces" about 0.4, and "tea" and
 // "coffee" 0.6.
@@ -36,7 +37,7 @@ const AWAY: [&str; 12] = [
 ];
 
 /// The object of a fact, prepared for comparing.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Wording {
     words: Vec<String>,
     pub terms: BTreeSet<String>,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
+use tokio_postgres::Row;
 
 use super::session::Session;
 use super::tables::{TABLES, unreadable};
@@ -68,13 +69,13 @@ pub(super) fn foreign(shared: &Session) -> Error {
 /// Makes the tables if there are none and `may_create`, or upgrades them. Returns whether they exist now.
 pub(super) fn prepare(shared: &mut Session, may_create: bool) -> Result<bool> {
     shared.run(&format!("SELECT pg_advisory_xact_lock({CREATION_LOCK})"))?;
-    let found =
-        shared.query("SELECT 1 FROM pg_tables WHERE schemaname = 'memlace' AND tablename = 'head'", &[])?;
+    let found = shared
+        .query("SELECT 1 FROM pg_tables WHERE schemaname = 'memlace' AND tablename = 'head'", Vec::new())?;
     if found.is_empty() && may_create {
         let tables: String = TABLES.iter().map(|table| table.definition()).collect();
         let (team, nonce) = (random(), random());
         // An administrator may have made the schema for a user who could not.
-        if shared.query("SELECT 1 FROM pg_namespace WHERE nspname = 'memlace'", &[])?.is_empty() {
+        if shared.query("SELECT 1 FROM pg_namespace WHERE nspname = 'memlace'", Vec::new())?.is_empty() {
             shared.run("CREATE SCHEMA memlace")?;
         }
         shared.run(&format!(
@@ -108,8 +109,8 @@ impl Head {
 
     fn select(shared: &mut Session, locking: &str) -> Result<Self> {
         let rows = shared.query(
-            &format!("SELECT format, team, number, nonce, sequence FROM memlace.head {locking}"),
-            &[],
+            format!("SELECT format, team, number, nonce, sequence FROM memlace.head {locking}"),
+            Vec::new(),
         )?;
         let row = rows.first().ok_or_else(|| unreadable("memlace.head is empty"))?;
         let read = || {
@@ -173,21 +174,28 @@ impl Head {
     /// Sends the whole ledger. The list of commits is emptied, so every replica copies it anew.
     pub fn replace(&self, local: &Connection, shared: &mut Session) -> Result<()> {
         for table in &TABLES {
-            shared.run(&format!("DELETE FROM memlace.{}", table.name))?;
+            shared.queue(format!("DELETE FROM memlace.{}", table.name), Vec::new());
             table.push(local, shared, &table.local_keys(local)?)?;
         }
-        shared.run("DELETE FROM memlace.commits")?;
+        shared.queue("DELETE FROM memlace.commits", Vec::new());
         self.advance(local, shared, &Touched::new())
     }
 
     fn advance(&self, local: &Connection, shared: &mut Session, touched: &Touched) -> Result<()> {
         let next = Position { number: self.position.number + 1, nonce: random(), ..self.position.clone() };
         let sequence: Sequence = local.query_row("SELECT sequence FROM counter", [], |row| row.get(0))?;
+        let listed = serde_json::json!(touched).to_string();
         shared.query(
             "WITH listed AS (INSERT INTO memlace.commits VALUES ($1, $2, $3)),
-                  dropped AS (DELETE FROM memlace.commits WHERE number = $1::bigint - $5::bigint)
+                  dropped AS (DELETE FROM memlace.commits WHERE number = $1 - $5)
              UPDATE memlace.head SET number = $1, nonce = $2, sequence = $4",
-            &[&next.number, &next.nonce, &serde_json::json!(touched).to_string(), &sequence, &KEPT_COMMITS],
+            vec![
+                next.number.into(),
+                next.nonce.as_str().into(),
+                listed.as_str().into(),
+                sequence.into(),
+                KEPT_COMMITS.into(),
+            ],
         )?;
         next.record(local)
     }
@@ -195,15 +203,15 @@ impl Head {
 
 /// `None` if PostgreSQL no longer has that commit, or never had it.
 fn touched_since(shared: &mut Session, own: &Position) -> Result<Option<Touched>> {
-    let is_known = "SELECT 1 FROM memlace.commits WHERE number = $1 AND nonce = $2";
-    if shared.query(is_known, &[&own.number, &own.nonce])?.is_empty() {
-        return Ok(None);
-    }
-    let (mut touched, mut after) = (Touched::new(), own.number);
+    let page = "SELECT touched, nonce FROM memlace.commits WHERE number >= $1 ORDER BY number LIMIT $2";
+    let (mut touched, mut first) = (Touched::new(), own.number);
     loop {
-        let page = "SELECT touched FROM memlace.commits WHERE number > $1 ORDER BY number LIMIT $2";
-        let commits = shared.query(page, &[&after, &COMMITS_AT_ONCE])?;
-        for commit in &commits {
+        let commits = shared.query(page, vec![first.into(), COMMITS_AT_ONCE.into()])?;
+        let is_own = |commit: &Row| commit.try_get(1).is_ok_and(|nonce: &str| nonce == own.nonce);
+        if first == own.number && !commits.first().is_some_and(is_own) {
+            return Ok(None);
+        }
+        for commit in commits.iter().filter(|commit| !is_own(commit)) {
             let listed: Touched =
                 serde_json::from_str(commit.try_get(0).map_err(unreadable)?).map_err(unreadable)?;
             listed.into_iter().for_each(|(table, keys)| touched.entry(table).or_default().extend(keys));
@@ -211,6 +219,6 @@ fn touched_since(shared: &mut Session, own: &Position) -> Result<Option<Touched>
         if (commits.len() as i64) < COMMITS_AT_ONCE {
             return Ok(Some(touched));
         }
-        after += COMMITS_AT_ONCE;
+        first += COMMITS_AT_ONCE;
     }
 }

@@ -70,7 +70,10 @@ impl TeamLedger {
     pub fn open(mut copy: SqliteLedger, url: &str) -> Result<Self> {
         let session = Mutex::new(join(Some(&copy), url)?);
         let triggers: String = TABLES.iter().map(|table| table.triggers()).collect();
-        copy.set_preamble(format!("CREATE TEMP TABLE touched (name TEXT, key TEXT); {triggers}"))?;
+        // What a power cut takes from the copy is fetched again, so its commits need not wait for the disk.
+        copy.set_preamble(format!(
+            "PRAGMA synchronous = NORMAL; CREATE TEMP TABLE touched (name TEXT, key TEXT); {triggers}"
+        ))?;
         let ledger = Self { copy, session };
         ledger.catch_up().map(|()| ledger)
     }
@@ -89,7 +92,7 @@ impl TeamLedger {
         let head = Head::lock(open.session)?;
         let contents =
             "(SELECT 1 FROM memlace.memories LIMIT 1) UNION (SELECT 1 FROM memlace.corrections LIMIT 1)";
-        if !replace && !open.session.query(contents, &[])?.is_empty() {
+        if !replace && !open.session.query(contents, Vec::new())?.is_empty() {
             return Err(Error::invalid(format!(
                 "the ledger at {} is not empty; use another database, or add --force to replace all that it holds, for every replica",
                 open.session.place
@@ -108,7 +111,7 @@ impl TeamLedger {
 
 fn token_history(shared: &mut Session) -> Result<TokenHistory> {
     let select = "SELECT name, value FROM memlace.meta WHERE starts_with(name, $1) OR starts_with(name, $2)";
-    let rows = shared.query(select, &[&TOKEN, &STATUS])?;
+    let rows = shared.query(select, vec![TOKEN.into(), STATUS.into()])?;
     let values = rows.iter().map(|row| Ok((row.try_get(0)?, row.try_get(1)?)));
     let values: std::result::Result<Vec<_>, tokio_postgres::Error> = values.collect();
     values.map(TokenHistory::from_values).map_err(unreadable)

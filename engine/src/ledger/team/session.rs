@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Runtime;
 use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres::error::SqlState;
-use tokio_postgres::types::ToSql;
+use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Config, Row};
 
 use super::tls::{Tls, TlsOptions};
@@ -23,7 +23,32 @@ static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     tokio::runtime::Builder::new_multi_thread().worker_threads(1).thread_name("postgres").enable_all().build()
 });
 
-pub(super) type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
+/// A statement's parameter. With its type given, the statement needs no round trip to be prepared.
+pub(super) struct Parameter(Box<dyn ToSql + Send + Sync>, Type);
+
+impl Parameter {
+    pub fn new(value: impl ToSql + Send + Sync + 'static, kind: Type) -> Self {
+        Self(Box::new(value), kind)
+    }
+}
+
+impl From<i64> for Parameter {
+    fn from(number: i64) -> Self {
+        Self::new(number, Type::INT8)
+    }
+}
+
+impl From<&str> for Parameter {
+    fn from(text: &str) -> Self {
+        Self::new(text.to_owned(), Type::TEXT)
+    }
+}
+
+impl From<&[String]> for Parameter {
+    fn from(texts: &[String]) -> Self {
+        Self::new(texts.to_vec(), Type::TEXT_ARRAY)
+    }
+}
 
 pub(super) struct Session {
     config: Config,
@@ -31,6 +56,8 @@ pub(super) struct Session {
     /// The server and the database, without the password.
     pub place: String,
     client: Option<(Client, tokio::task::AbortHandle)>,
+    /// The statements that go with the next query, in one round trip.
+    queued: Vec<(String, Vec<Parameter>)>,
     /// The last time that the server could not be reached.
     outage: Option<(Instant, Error)>,
 }
@@ -63,7 +90,14 @@ impl Session {
             (config.get_ports().first().unwrap_or(&5432), config.get_dbname().or(config.get_user()));
         let place = format!("{host}:{port}/{}", database.unwrap_or_default());
         config.application_name("memlace");
-        Ok(Self { tls: options.settle(&config)?, config, place, client: None, outage: None })
+        Ok(Self {
+            tls: options.settle(&config)?,
+            config,
+            place,
+            client: None,
+            queued: Vec::new(),
+            outage: None,
+        })
     }
 
     /// Makes a first request, connecting if need be. A caller that has queued behind a failure since
@@ -93,14 +127,34 @@ impl Session {
         self.check_outcome(outcome)
     }
 
-    pub fn query(&mut self, statement: &str, values: Values) -> Result<Vec<Row>> {
-        let outcome =
-            self.connected().and_then(|client| wait(REQUEST_TIMEOUT, client.query(statement, values)));
+    /// Has a statement sent with the next query, which fails if this does.
+    pub fn queue(&mut self, statement: impl Into<String>, values: Vec<Parameter>) {
+        self.queued.push((statement.into(), values));
+    }
+
+    pub fn query(&mut self, statement: impl Into<String>, values: Vec<Parameter>) -> Result<Vec<Row>> {
+        self.queue(statement, values);
+        self.flush()
+    }
+
+    /// Sends the queued statements without waiting in between, and returns the rows of the last.
+    pub fn flush(&mut self) -> Result<Vec<Row>> {
+        let queued = std::mem::take(&mut self.queued);
+        let outcome = self.connected().and_then(|client| {
+            let requests = queued.iter().map(|(statement, values)| async move {
+                let typed = values.iter().map(|Parameter(value, kind)| (&**value as _, kind.clone()));
+                client.query_typed(statement, &Vec::from_iter(typed)).await
+            });
+            // The driver sends each request when it is first polled, which is in this order.
+            let replies = wait_for(REQUEST_TIMEOUT, futures::future::join_all(requests))?;
+            replies.into_iter().try_fold(Vec::new(), |_, rows| rows.map_err(Failure::Server))
+        });
         self.check_outcome(outcome)
     }
 
     /// Ends whatever transaction is open. If that fails, so does the connection, which ends it too.
     pub fn roll_back(&mut self) {
+        self.queued.clear();
         if self
             .connected()
             .and_then(|client| wait(CONNECT_TIMEOUT, client.batch_execute("ROLLBACK")))

@@ -2,9 +2,9 @@
 
 use rusqlite::types::{FromSql, Value};
 use rusqlite::{Connection, params_from_iter};
-use tokio_postgres::types::ToSql;
+use tokio_postgres::types::Type as Postgres;
 
-use super::session::Session;
+use super::session::{Parameter, Session};
 use crate::ledger::LOCAL;
 use crate::{Error, ErrorKind, Result};
 
@@ -66,14 +66,14 @@ impl Type {
     }
 
     /// One column of some rows, as an array for PostgreSQL.
-    fn array(self, rows: &[Vec<Value>], column: usize) -> Result<Box<dyn ToSql + Sync>> {
+    fn array(self, rows: &[Vec<Value>], column: usize) -> Result<Parameter> {
         fn all<T: FromSql>(rows: &[Vec<Value>], column: usize) -> Result<Vec<Option<T>>> {
             rows.iter().map(|row| Option::column_result((&row[column]).into()).map_err(unreadable)).collect()
         }
         Ok(match self {
-            Integer => Box::new(all::<i64>(rows, column)?),
-            Text => Box::new(all::<String>(rows, column)?),
-            Bytes => Box::new(all::<Vec<u8>>(rows, column)?),
+            Integer => Parameter::new(all::<i64>(rows, column)?, Postgres::INT8_ARRAY),
+            Text => Parameter::new(all::<String>(rows, column)?, Postgres::TEXT_ARRAY),
+            Bytes => Parameter::new(all::<Vec<u8>>(rows, column)?, Postgres::BYTEA_ARRAY),
         })
     }
 
@@ -164,23 +164,23 @@ impl Table {
     }
 
     pub fn shared_keys(&self, shared: &mut Session) -> Result<Vec<String>> {
-        let rows = shared.query(&format!("SELECT {} FROM memlace.{}", self.key(""), self.name), &[])?;
+        let rows = shared.query(format!("SELECT {} FROM memlace.{}", self.key(""), self.name), Vec::new())?;
         rows.iter().map(|row| row.try_get(0).map_err(unreadable)).collect()
     }
 
-    /// Makes PostgreSQL's rows with these keys what SQLite's are.
+    /// Makes PostgreSQL's rows with these keys what SQLite's are. The last of the statements are only queued.
     pub fn push(&self, local: &Connection, shared: &mut Session, keys: &[String]) -> Result<()> {
         let (name, names) = (self.name, self.names());
         let mut select =
             local.prepare_cached(&format!("SELECT {names} FROM {name} WHERE {}", self.has_key()))?;
-        let arrays =
-            (1..).zip(self.columns).map(|(place, (_, kind))| format!("${place}::{}[]", kind.in_postgres()));
+        let arrays = (1..=self.columns.len()).map(|place| format!("${place}"));
         let insert = format!(
             "INSERT INTO memlace.{name} SELECT * FROM unnest({})",
             arrays.collect::<Vec<_>>().join(", ")
         );
         for keys in keys.chunks(PAGE) {
-            shared.query(&format!("DELETE FROM memlace.{name} WHERE {}", self.among_keys()), &[&keys])?;
+            shared
+                .queue(format!("DELETE FROM memlace.{name} WHERE {}", self.among_keys()), vec![keys.into()]);
             let mut rows = Vec::new();
             for key in keys {
                 let cells =
@@ -194,8 +194,10 @@ impl Table {
             if !rows.is_empty() {
                 let arrays =
                     self.columns.iter().enumerate().map(|(column, (_, kind))| kind.array(&rows, column));
-                let arrays = arrays.collect::<Result<Vec<_>>>()?;
-                shared.query(&insert, &arrays.iter().map(Box::as_ref).collect::<Vec<_>>())?;
+                shared.queue(&insert, arrays.collect::<Result<_>>()?);
+            }
+            if keys.len() == PAGE {
+                shared.flush()?;
             }
         }
         Ok(())
@@ -210,9 +212,10 @@ impl Table {
         let places = vec!["?"; self.columns.len()].join(", ");
         let mut insert = local.prepare_cached(&format!("INSERT INTO {name} ({names}) VALUES ({places})"))?;
         for keys in keys.chunks(PAGE) {
-            for row in shared
-                .query(&format!("SELECT {names} FROM memlace.{name} WHERE {}", self.among_keys()), &[&keys])?
-            {
+            for row in shared.query(
+                format!("SELECT {names} FROM memlace.{name} WHERE {}", self.among_keys()),
+                vec![keys.into()],
+            )? {
                 let cells =
                     self.columns.iter().enumerate().map(|(column, (_, kind))| kind.cell(&row, column));
                 insert.execute(params_from_iter(cells.collect::<Result<Vec<_>>>()?))?;

@@ -3,7 +3,7 @@
 use tch::Tensor;
 
 use super::linear::Int8Linear;
-use super::matrix::Matrix;
+use super::matrix::{Matrix, with_wide_vectors};
 use super::{Layout, Norm};
 use crate::Result;
 use crate::inference::weights::Weights;
@@ -43,7 +43,9 @@ impl Layer {
         let attended = self.attended.apply(self.attend(&projected, lengths))?.into_tensor();
         let states = self.attended_norm.of_sum(attended, states);
         let mut wide = self.widen.apply(Matrix::new(states.copy()))?;
-        wide.rows().for_each(|row| row.iter_mut().for_each(|value| *value = gelu(*value)));
+        for row in wide.rows() {
+            with_wide_vectors(|| row.iter_mut().for_each(|value| *value = gelu(*value)));
+        }
         Ok(self.output_norm.of_sum(self.narrow.apply(wide)?.into_tensor(), &states))
     }
 
@@ -63,6 +65,7 @@ impl Layer {
 }
 
 /// By Abramowitz and Stegun's formula 7.1.28. libtorch's compiles a kernel for every new shape.
+#[inline(always)]
 fn gelu(value: f32) -> f32 {
     const TERMS: [f32; 7] = [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.270527e-3, 0.04228201, 0.07052308, 1.0];
     let x = value.abs() * std::f32::consts::FRAC_1_SQRT_2;

@@ -6,7 +6,7 @@
 use tch::{Kind, Tensor};
 
 use super::fbgemm::PackedWeights;
-use super::matrix::Matrix;
+use super::matrix::{Matrix, with_wide_vectors};
 use crate::Result;
 
 const STEPS: f32 = 255.0;
@@ -38,19 +38,22 @@ impl Int8Linear {
     }
 
     pub fn apply(&self, mut input: Matrix) -> Result<Matrix> {
-        let ranges: Vec<_> = input.rows().map(stretch).collect();
+        let ranges: Vec<_> = input.rows().map(|row| with_wide_vectors(|| stretch(row))).collect();
         let mut output = Matrix::new(self.weights.multiply(&input.into_tensor())?);
         for (row, (least, step)) in output.rows().zip(ranges) {
             let columns = self.scales.iter().zip(&self.sums).zip(&self.bias);
-            for (value, ((scale, sum), bias)) in row.iter_mut().zip(columns) {
-                *value = *value * step * scale + least * sum + bias;
-            }
+            with_wide_vectors(|| {
+                for (value, ((scale, sum), bias)) in row.iter_mut().zip(columns) {
+                    *value = *value * step * scale + least * sum + bias;
+                }
+            });
         }
         Ok(output)
     }
 }
 
 /// Maps `row` onto exactly 0 to [`STEPS`], and returns what 0 and one step stand for.
+#[inline(always)]
 fn stretch(row: &mut [f32]) -> (f32, f32) {
     let least = extreme(row, |a, b| if a < b { a } else { b });
     let range = (extreme(row, |a, b| if a > b { a } else { b }) - least).max(1e-12);
@@ -59,6 +62,7 @@ fn stretch(row: &mut [f32]) -> (f32, f32) {
 }
 
 /// Works on several values at a time, so that the compiler can use vector instructions.
+#[inline(always)]
 fn extreme(row: &[f32], better: impl Fn(f32, f32) -> f32) -> f32 {
     let first = row.first().copied().unwrap_or_default();
     let (blocks, rest) = row.as_chunks::<16>();

@@ -29,3 +29,19 @@ impl Matrix {
         values.chunks_exact_mut(self.width)
     }
 }
+
+/// Runs loops with the 256-bit instructions, where the processor has them. The results are the same bit for bit.
+#[expect(unsafe_code, reason = "a build for any x86-64 has no other way to use them")]
+#[inline]
+pub(super) fn with_wide_vectors<T>(loops: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<T>(loops: impl FnOnce() -> T) -> T {
+            loops()
+        }
+        // SAFETY: the processor has AVX2.
+        return unsafe { with_avx2(loops) };
+    }
+    loops()
+}
