@@ -45,6 +45,9 @@ pub struct Options {
     /// A Python with the packages of baselines/requirements.txt; without one, no baseline runs
     #[arg(long, env = "MEMLACE_BENCH_PYTHON")]
     python: Option<PathBuf>,
+    /// The URL of an empty PostgreSQL database for `team` to write to; without one, that part is left out
+    #[arg(long, value_name = "URL")]
+    ledger: Option<String>,
     /// Only try the parts out
     #[arg(long, hide = true)]
     quick: bool,
@@ -61,7 +64,11 @@ enum Part {
     Import,
     Growth,
     Add,
+    Corrections,
+    Start,
     Process,
+    Clients,
+    Team,
     Footprint,
     Namespaces,
     PastBudget,
@@ -136,7 +143,11 @@ impl Bench {
             Part::Import => parts::import::rates(self),
             Part::Growth => parts::growth::ratios(self),
             Part::Add => parts::writes::add(self),
+            Part::Corrections => parts::writes::corrections(self),
+            Part::Start => parts::process::first_search(self),
             Part::Process => parts::process::search(self),
+            Part::Clients => parts::serving::searchers(self),
+            Part::Team => parts::serving::team(self),
             Part::Footprint => parts::process::footprint(self),
             Part::Namespaces => parts::search::many_namespaces(self),
             Part::PastBudget => parts::large::past_the_budget(self),

@@ -53,7 +53,7 @@ pub fn four_hops(bench: &Bench) -> Result<()> {
 }
 
 /// The ids of the entities that have an edge, the most mentioned first.
-fn linked_entities(index: &NamespaceIndex) -> Vec<(Reverse<usize>, String)> {
+pub(super) fn linked_entities(index: &NamespaceIndex) -> Vec<(Reverse<usize>, String)> {
     let graph = index.graph();
     let linked = graph.entities().filter(|(node, _)| graph.around(*node).next().is_some());
     let mut found: Vec<_> =

@@ -1,6 +1,6 @@
 //! Namespaces too large for every vector to be compared.
 
-use memlace_engine::{Setting, Store};
+use memlace_engine::{OpenStore, Setting, Store};
 use memlace_models::Purpose;
 use memlace_query::Search;
 
@@ -23,23 +23,37 @@ pub fn million(bench: &Bench) -> Result<()> {
     let ours = bench.queries()[0].time_search(&store)?;
     let (work, baseline) = (format!("Search at {}", grouped(size)), format!("at {}", grouped(bench.large())));
     table::print(&work, &ours, &baseline, Some(&smaller), Bar::RatioAtMost(3.0));
-    recall(bench, &store, &format!("at {}", grouped(size)))
+    recall(bench, &store, &format!("at {}", grouped(size)))?;
+    drop(store);
+    super::process::footprint_at(bench, size)
 }
 
-/// With too small a budget for the vectors, they are searched through LanceDB's index.
+/// A small budget has pages read from the saved index again and again. With none, LanceDB's index is searched.
 pub fn past_the_budget(bench: &Bench) -> Result<()> {
-    let folder = bench.stores.disposable(bench.large())?;
-    let store = stores::open(folder.path())?;
-    recall(bench, &store, &format!("at {}", grouped(bench.large())))?;
-    let in_memory = bench.queries()[0].time_search(&store)?;
-    store.configure(NAMESPACE, Setting::Set { key: "cache_mb".to_owned(), value: "0".to_owned() })?;
-    store.warm(NAMESPACE, true)?;
-    find(&store, NAMESPACE, &Search::new("This search asks for the index."))?;
-    stores::settle(&store)?;
-    let place = format!("at {}, in LanceDB", grouped(bench.large()));
-    let ours = bench.queries()[1].time_search(&store)?;
-    table::print(&format!("Search {place}"), &ours, "in memory", Some(&in_memory), Bar::RatioAtMost(3.0));
-    recall(bench, &store, &place)
+    let (folder, size) = (bench.stores.disposable(bench.large())?, grouped(bench.large()));
+    let open_with = |megabytes: usize| -> Result<OpenStore> {
+        let store = stores::open(folder.path())?;
+        store.configure(
+            NAMESPACE,
+            Setting::Set { key: "cache_mb".to_owned(), value: megabytes.to_string() },
+        )?;
+        find(&store, NAMESPACE, &Search::new("This search asks for any index that is needed."))?;
+        stores::settle(&store).map(|()| store)
+    };
+    let within = quiet(bench, bench.large())?;
+    for (megabytes, place) in [(32, "past the memory budget"), (0, "in LanceDB")] {
+        let (store, place) = (open_with(megabytes)?, format!("at {size}, {place}"));
+        let ours = bench.queries()[0].time_search(&store)?;
+        table::print(
+            &format!("Search {place}"),
+            &ours,
+            "within the budget",
+            Some(&within),
+            Bar::RatioAtMost(2.0),
+        );
+        recall(bench, &store, &place)?;
+    }
+    Ok(())
 }
 
 fn recall(bench: &Bench, store: &Store, place: &str) -> Result<()> {

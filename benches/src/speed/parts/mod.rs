@@ -6,4 +6,5 @@ pub mod import;
 pub mod large;
 pub mod process;
 pub mod search;
+pub mod serving;
 pub mod writes;

@@ -36,7 +36,8 @@ pub fn against_lancedb(bench: &Bench) -> Result<()> {
         let ours = quiet(bench, size)?;
         let theirs = bench.baselines.lancedb_search(&bench.stores.copies, size, bench.queries()[0])?;
         let work = format!("Search at {}", grouped(size));
-        table::print(&work, &ours, "LanceDB hybrid search", theirs.as_ref(), Bar::TimesFaster(3.0));
+        let bar = Bar::TimesFaster(if size > ADVERTISED.0 { 5.0 } else { 3.0 });
+        table::print(&work, &ours, "LanceDB hybrid search", theirs.as_ref(), bar);
         if size == ADVERTISED.0 {
             table::print_alone(&work, &ours, ADVERTISED.1);
         }

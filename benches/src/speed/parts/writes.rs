@@ -1,8 +1,9 @@
 //! Single writes, and what they do to later searches.
 
-use memlace_engine::{NewMemory, Store, Utterance};
+use memlace_engine::{EntityChange, NewMemory, Store, Utterance};
 use memlace_models::Purpose;
 
+use super::connections::linked_entities;
 use super::search::quiet;
 use crate::Result;
 use crate::speed::copies::Precomputed;
@@ -53,6 +54,35 @@ fn add_at(bench: &Bench, size: usize) -> Result<Times> {
     let work = format!("One `add` at {}", grouped(size));
     table::print(&work, &ours, "its model time", Some(&models), Bar::RatioAtMost(1.3));
     Ok(ours)
+}
+
+pub fn corrections(bench: &Bench) -> Result<()> {
+    let (many, few) = (corrections_at(bench, bench.large())?, corrections_at(bench, FEW_MEMORIES)?);
+    let (size, baseline) = (grouped(bench.large()), format!("at {}", grouped(FEW_MEMORIES)));
+    for ((work, many), few) in ["Merge or rename", "Oxigraph's update after one"].iter().zip(&many).zip(&few)
+    {
+        table::print(&format!("{work}, at {size}"), many, &baseline, Some(few), Bar::RatioAtMost(2.0));
+    }
+    Ok(())
+}
+
+/// Renames and merges take turns, on entities that are in two to ten memories.
+fn corrections_at(bench: &Bench, size: usize) -> Result<[Times; 2]> {
+    let folder = bench.stores.disposable(size)?;
+    let store = stores::open(folder.path())?;
+    let mut entities = store.with_index(NAMESPACE, |index| Ok(linked_entities(index)))?;
+    entities.retain(|(memories, _)| (2..=10).contains(&memories.0));
+    let [mut corrections, mut updates] = [Times::default(), Times::default()];
+    for (turn, [(_, entity), (_, other)]) in entities.as_chunks().0.iter().take(bench.scaled(30)).enumerate()
+    {
+        let change = match turn % 2 {
+            0 => EntityChange::Rename(format!("Renamed {turn}")),
+            _ => EntityChange::MergeInto(other.clone()),
+        };
+        corrections.0.push(milliseconds(|| Ok(store.change_entity(NAMESPACE, entity, &change)?))?);
+        updates.0.push(milliseconds(|| Ok(store.with_rdf(NAMESPACE, None, |_| Ok(()))?))?);
+    }
+    Ok([corrections, updates])
 }
 
 fn time_each(rows: &[Precomputed], work: impl Fn(&Precomputed) -> Result<()>) -> Result<Times> {
