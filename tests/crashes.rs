@@ -114,7 +114,7 @@ fn views_whose_data_files_are_corrupt_are_rebuilt_when_read() {
     // With no room in memory, a search reads the vector view.
     store.json(&["config", "set", "cache_mb", "0"]);
     let triples = store.triples(&[]);
-    for (view, ending) in [("graph", "sst"), ("vectors", "lance")] {
+    for (view, ending) in [("graphs", "sst"), ("vectors", "lance")] {
         store.stop();
         let folder = store.view(view);
         for file in files_under(&folder)
@@ -123,7 +123,7 @@ fn views_whose_data_files_are_corrupt_are_rebuilt_when_read() {
         {
             let mut bytes = std::fs::read(&file).unwrap();
             // RocksDB reads a file's end when it opens, and the start only when asked. Lance needs the end.
-            let damaged = if view == "graph" { 0..16 } else { bytes.len() - 32..bytes.len() };
+            let damaged = if view == "graphs" { 0..16 } else { bytes.len() - 32..bytes.len() };
             bytes[damaged].fill(0x55);
             std::fs::write(file, bytes).unwrap();
         }

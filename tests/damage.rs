@@ -84,7 +84,7 @@ fn a_ledger_that_is_emptied_under_its_daemon_takes_no_more_writes() {
     store.json(&["check"]);
     truncate(&store.path.join("ledger.sqlite3"), |_| 0);
     assert_has(&store.error(1, &["add", "A note."]), &["damaged"]);
-    assert!(store.view("graph").exists());
+    assert!(store.view("graphs/shared-0").exists());
 }
 
 #[test]

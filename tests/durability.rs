@@ -71,7 +71,7 @@ fn views_that_are_damaged_foreign_or_from_before_a_reboot_are_rebuilt() {
         fs::rename(other.path.join("views"), &views).unwrap();
     };
     let faults: [&dyn Fn(); 3] =
-        [&|| fs::write(store.view("graph/CURRENT"), "nonsense").unwrap(), &reopened, &foreign];
+        [&|| fs::write(store.view("graphs/shared-0/CURRENT"), "nonsense").unwrap(), &reopened, &foreign];
     for fault in faults {
         store.stop();
         fault();

@@ -1,5 +1,7 @@
 //! `redact`, `forget --purge` and `vacuum` leave the text in no file.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::residue::{assert_erased, in_bytes, in_graphs, in_vectors, vector_of};
@@ -103,6 +105,58 @@ fn a_plain_forget_is_erased_by_vacuum_or_in_time_by_itself() {
     store.json(&["config", "set", "vacuum_seconds", "1"]);
     eventually(|| store.json(&["check"])["erasure_due"] == false);
     assert_erased(&store, &[SECRET]);
+}
+
+#[test]
+fn a_purge_renews_only_its_own_namespace_and_the_small_ones_graph() {
+    let store = Store::basic();
+    let rows = (0..3000)
+        .map(|n| json!({"id": format!("m{n}"), "content": format!("Ola{n} Berg lives in Town{n}x.")}));
+    store.import(rows);
+    let [small, other] = [["--namespace", "small"], ["--namespace", "other"]];
+    let id = store.add(&format!("The code is {SECRET}."), &small);
+    store.add(KEPT, &other);
+    let (others_graph, checked) = (store.triples(&other), store.json(&["check"]));
+    store.stop();
+    let parts = || -> BTreeSet<_> {
+        let folders = ["graphs", "indexes"].into_iter().flat_map(|name| store.view(name).read_dir().unwrap());
+        folders.map(|entry| entry.unwrap().path()).collect()
+    };
+    let (before, free_pages) = (parts(), || {
+        let ledger = rusqlite::Connection::open(store.path.join("ledger.sqlite3")).unwrap();
+        ledger.pragma_query_value(None, "freelist_count", |row| row.get::<_, i64>(0)).unwrap()
+    });
+    assert!(before.len() == 3 && checked["ok"] == true && in_graphs(&store, SECRET));
+
+    store.json(&[&["forget", "--id", &id, "--purge"], &small[..]].concat());
+    assert_erased(&store, &[SECRET]);
+    assert_eq!(Vec::from_iter(before.difference(&parts())), [&store.view("graphs/shared-0")]);
+    assert_eq!(store.triples(&other), others_graph);
+
+    let id = store.add(&format!("The code is {SECRET}. ").repeat(2000), &[]);
+    store.json(&["forget", "--id", &id, "--purge"]);
+    store.json(&["forget", "--id", "m7", "--purge"]);
+    assert_erased(&store, &[SECRET, "Town7x"]);
+    assert!(before.is_disjoint(&parts()) && store.json(&["check"])["ok"] == true);
+
+    store.stop();
+    assert!(free_pages() > 0, "the ledger was not rewritten");
+    store.json(&["vacuum"]);
+    store.stop();
+    assert_eq!(free_pages(), 0);
+}
+
+#[test]
+fn an_emptied_namespace_leaves_no_vector_beside_those_of_others() {
+    let (store, [kept]) = Store::with([KEPT]);
+    let theirs = ["--namespace", "theirs"];
+    let id = store.add("I like marzipan.", &theirs);
+    store.stop();
+    let [kept, theirs_vector] = [kept, id].map(|id| vector_of(&store, &id));
+    assert!(in_vectors(&store, &theirs_vector));
+    store.json(&[&["forget", "--all", "--purge"], &theirs[..]].concat());
+    assert!(in_vectors(&store, &kept) && !in_vectors(&store, &theirs_vector));
+    assert_eq!(in_bytes(&store, &theirs_vector), [""; 0]);
 }
 
 #[test]

@@ -48,6 +48,7 @@ pub mod observation;
 mod own_predicates;
 pub mod pages;
 mod paging;
+mod reach;
 mod records;
 mod replica;
 mod store;

@@ -91,11 +91,11 @@ def test_an_erasure_does_not_wait_for_a_query(server, limits):
         target = f"/sparql/{NAMESPACE}?{urlencode({'query': RUNAWAY})}"
         client.sendall(f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
         wait_until(lambda: is_querying(server), "the query starts")
-        before = set(server.store.path.glob("views/*/graph"))
+        before = set(server.store.path.glob("views/*/graphs/shared-*"))
         server.store.json("forget", "--id", id, "--purge", "--namespace", "sparql-erasure")
         assert is_querying(server)
-        assert before and before.isdisjoint(server.store.path.glob("views/*/graph"))
-        assert len(list(server.store.path.glob("views/*/graph"))) == 1
+        assert before and before.isdisjoint(server.store.path.glob("views/*/graphs/shared-*"))
+        assert len(list(server.store.path.glob("views/*/graphs/shared-*"))) == 1
     assert_recovered(server)
 
 

@@ -13,8 +13,9 @@ use crate::failpoint::failpoint;
 use crate::folder::{Folder, VIEWS};
 use crate::ledger::Ledger;
 use crate::paging::unless_damaged;
+use crate::reach::Reach;
 use crate::time::{self, Time};
-use crate::views::{GraphView, LedgerIdentity, Views, index_file, sweep};
+use crate::views::{GraphView, LedgerIdentity, Views, sweep};
 use crate::{Error, ErrorKind, NamespaceIndex, Result};
 
 /// Proof that no other thread is building or swapping views.
@@ -38,7 +39,7 @@ impl CurrentViews {
         indexes: Arc<LoadedIndexes>,
         backlog: Arc<Backlog>,
     ) -> Self {
-        indexes.reset(views.as_ref().map(Views::indexes).as_deref());
+        indexes.move_to(views.as_ref().map(|views| &views.layout));
         let views = RwLock::new(views.map(Arc::new));
         Self { views, rebuilding: Mutex::default(), indexes, backlog, ledger, folder }
     }
@@ -50,7 +51,7 @@ impl CurrentViews {
 
     /// Takes the views out of service, with the indexes that are saved among them, and leaves the store with none.
     pub fn take(&self) -> Option<Arc<Views>> {
-        self.indexes.reset(None);
+        self.indexes.move_to(None);
         self.views.write().take()
     }
 
@@ -75,8 +76,10 @@ impl CurrentViews {
     ) -> Result<T> {
         // With no views, as on a full disk, the graph is built in memory for this one read.
         let views = self.current();
-        let graph =
-            views.as_ref().map_or_else(|_| GraphView::in_memory(), |views| Ok(views.graph.clone()))?;
+        let graph = match &views {
+            Ok(views) => self.indexes.with_index(namespace, |index| views.graph(index))?,
+            Err(_) => GraphView::in_memory()?,
+        };
         let writer = graph.writer();
         let plan = self.indexes.with_index(namespace, |index| writer.plan(index, as_of))?;
         // Searches and writes to the namespace go on while oxigraph works.
@@ -125,13 +128,20 @@ impl CurrentViews {
 
     /// Builds the views again from the ledger. Returns once the old views' files are gone.
     pub fn rebuild(&self, guard: &RebuildGuard) -> Result<()> {
+        self.renew(guard, &Reach::Everything)
+    }
+
+    /// Does so for the namespaces within `reach`.
+    pub fn renew(&self, guard: &RebuildGuard, reach: &Reach) -> Result<()> {
         self.fail_if_closing()?;
         if self.ledger.is_read_only() {
             // Starting a write fails, with the reason, unless the store has become writable.
             self.ledger.write_locally()?;
         }
-        match self.build_and_swap() {
+        match self.build_and_swap(reach) {
             Ok(retired) => self.retire(guard, retired),
+            // A damaged view must not keep text in the files.
+            Err(fault) if fault.is_view_fault && *reach != Reach::Everything => self.rebuild(guard),
             // This clears away the half-built views.
             Err(error) => {
                 self.folder.is_in_place().then(|| self.retire(guard, None)).transpose().and(Err(error))
@@ -139,12 +149,16 @@ impl CurrentViews {
         }
     }
 
-    fn build_and_swap(&self) -> Result<Option<Arc<Views>>> {
-        let (identity, namespaces) = self
+    fn build_and_swap(&self, reach: &Reach) -> Result<Option<Arc<Views>>> {
+        let (identity, mut namespaces) = self
             .ledger
             .read()
             .and_then(|reader| Ok((LedgerIdentity::of(&*reader)?, reader.namespaces()?)))?;
-        let next = Views::fresh(&self.folder.path.join(VIEWS), &identity)?;
+        namespaces.retain(|namespace| reach.covers(namespace));
+        let next = match reach {
+            Reach::Everything => Views::fresh(&self.folder.path.join(VIEWS), &identity)?,
+            Reach::Groups(groups) => self.current()?.renewed(groups.iter().copied()),
+        };
         // The graphs are built from private copies of the indexes, so that no caller waits. The copies of
         // loaded namespaces are kept, to catch up later. Any other graph that falls behind is rebuilt when it
         // is next needed.
@@ -154,13 +168,16 @@ impl CurrentViews {
             let mut copy = self.indexes.build(&namespace, time::now())?;
             write_graph(&next, &copy)?;
             if copy.is_worth_saving(true) {
-                save(&copy, &index_file(&next.indexes(), &namespace));
+                save(&copy, &next.layout.index(&namespace));
                 copy.release();
             }
             copies.extend(self.indexes.is_loaded(&namespace).then_some(copy));
         }
         while next.vectors.advance(&*self.ledger)? {
             self.fail_if_closing()?;
+        }
+        if let Reach::Groups(groups) = reach {
+            next.vectors.erase(&*self.ledger, groups)?;
         }
         copies = self.catch_up(&next, copies)?;
         failpoint("views-built");
@@ -169,8 +186,8 @@ impl CurrentViews {
         let copies = self.catch_up(&next, copies)?;
         next.adopt()?;
         // An index that was updated in place has traces of what was removed, so none is kept.
-        self.indexes.reset(Some(&next.indexes()));
-        for copy in copies.iter().filter(|copy| index_file(&next.indexes(), copy.namespace()).exists()) {
+        self.indexes.move_to(Some(&next.layout));
+        for copy in copies.iter().filter(|copy| next.layout.index(copy.namespace()).exists()) {
             // Opened before the next write, it lets the new graph follow that write rather than be rebuilt.
             let _ = self.indexes.with_index(copy.namespace(), |_| Ok(()));
         }
@@ -208,7 +225,8 @@ impl CurrentViews {
 }
 
 fn write_graph(views: &Views, index: &NamespaceIndex) -> Result<()> {
-    let writer = views.graph.writer();
+    let graph = views.graph(index)?;
+    let writer = graph.writer();
     let plan = unless_damaged(|| writer.plan(index, None));
     let plan = plan.ok_or_else(|| Error::view("index", "its file is damaged"))??;
     writer.carry_out(plan).map(drop)

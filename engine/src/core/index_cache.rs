@@ -1,13 +1,13 @@
 //! The namespaces that are in memory, with the least recently used evicted first.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use lru::LruCache;
 use parking_lot::{Mutex, RwLock};
 
 use crate::NamespaceIndex;
-use crate::views::index_file;
+use crate::views::Layout;
 
 /// The place of one namespace's index.
 pub(super) struct Cell {
@@ -21,13 +21,7 @@ struct Cells {
     /// Each with the size that is counted for it.
     by_namespace: LruCache<String, (Arc<Cell>, usize)>,
     total: usize,
-    folder: Option<PathBuf>,
-}
-
-impl Cells {
-    fn new(folder: Option<&Path>) -> Self {
-        Self { by_namespace: LruCache::unbounded(), total: 0, folder: folder.map(Path::to_owned) }
-    }
+    layout: Option<Layout>,
 }
 
 /// The loaded namespaces, and the sum of their sizes.
@@ -35,15 +29,15 @@ pub(super) struct IndexCache(Mutex<Cells>);
 
 impl Default for IndexCache {
     fn default() -> Self {
-        Self(Mutex::new(Cells::new(None)))
+        Self(Mutex::new(Cells { by_namespace: LruCache::unbounded(), total: 0, layout: None }))
     }
 }
 
 impl IndexCache {
     pub fn cell(&self, namespace: &str) -> Arc<Cell> {
-        let Cells { by_namespace, folder, .. } = &mut *self.0.lock();
+        let Cells { by_namespace, layout, .. } = &mut *self.0.lock();
         let new = || {
-            let path = folder.as_ref().map(|folder| index_file(folder, namespace));
+            let path = layout.as_ref().map(|layout| layout.index(namespace));
             (Arc::new(Cell { index: RwLock::default(), path }), 0)
         };
         by_namespace.get_or_insert_ref(namespace, new).0.clone()
@@ -58,11 +52,19 @@ impl IndexCache {
         self.0.lock().by_namespace.contains(namespace)
     }
 
-    /// Evicts every index. Those that are loaded from now on are saved in `folder`.
-    pub fn reset(&self, folder: Option<&Path>) {
-        let evicted = std::mem::replace(&mut *self.0.lock(), Cells::new(folder));
+    /// Has indexes saved by another layout from now on, and evicts those that do not keep their file in it.
+    pub fn move_to(&self, layout: Option<&Layout>) {
+        let mut cells = self.0.lock();
+        cells.layout = layout.cloned();
+        let stays =
+            |namespace: &str, cell: &Cell| layout.is_some_and(|it| cell.path == Some(it.index(namespace)));
+        let moved = cells.by_namespace.iter().filter(|(namespace, (cell, _))| !stays(namespace, cell));
+        let moved: Vec<_> = moved.map(|(namespace, _)| namespace.clone()).collect();
+        let evicted: Vec<_> =
+            moved.iter().filter_map(|namespace| cells.by_namespace.pop(namespace)).collect();
+        cells.total -= evicted.iter().map(|(_, size)| size).sum::<usize>();
         // Freeing them takes a while, so the lock is let go first.
-        drop(evicted);
+        drop(cells);
     }
 
     pub fn evict(&self, namespace: &str) {

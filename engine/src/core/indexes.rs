@@ -16,6 +16,7 @@ use crate::labels::EVERY_NAMESPACE;
 use crate::ledger::{Ledger, Reader, Row, SETTINGS, Sequence, dimension};
 use crate::paging::unless_damaged;
 use crate::time::{self, Time};
+use crate::views::Layout;
 use crate::{Error, ErrorKind, NamespaceIndex, Result, check_namespace};
 
 /// An opened index may take little memory, but a process may hold only so many files.
@@ -48,9 +49,9 @@ impl LoadedIndexes {
         self.cache.evict(namespace);
     }
 
-    /// Evicts every index. Those that are loaded from now on are saved in `folder`.
-    pub fn reset(&self, folder: Option<&Path>) {
-        self.cache.reset(folder);
+    /// Has indexes saved by another layout from now on, and evicts those that do not keep their file in it.
+    pub fn move_to(&self, layout: Option<&Layout>) {
+        self.cache.move_to(layout);
     }
 
     /// The memory that all indexes may take.

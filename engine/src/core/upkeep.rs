@@ -38,7 +38,10 @@ pub(crate) fn run_upkeep(core: &Core) {
         if let Err(error) = fed {
             tracing::warn!(error = %error.for_log(), "the views could not be updated; no memory is lost");
         }
+        // An erasure waits for whoever holds the views, so no index is saved to a place that it has cleared.
+        let views = core.views.current();
         core.indexes.tend(round.is_closing);
+        drop(views);
         if let Err(error) = core.accesses.save() {
             tracing::warn!(error = %error.for_log(), "the access counts could not be saved");
         }

@@ -110,11 +110,11 @@ pub(crate) fn delete(
             .try_for_each(|row| writer.update(row.key, &Memory { removed_at, ..row.memory.clone() }, None))?;
     }
     if cleanup.erases_text {
-        note_erasure(writer, false)?;
+        note_erasure(writer, namespace, false)?;
     }
     if cleanup.is_urgent {
         delete_hidden(core, writer, namespace)?;
-        note_erasure(writer, true)?;
+        note_erasure(writer, namespace, true)?;
     }
     Ok(still_in)
 }

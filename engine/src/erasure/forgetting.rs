@@ -177,7 +177,7 @@ impl Eraser<'_> {
                 named().any(|node| nodes.contains(&node)) && (is_stated || !named().all(is_mentioned))
             })
         })?;
-        note_erasure(&mut *writer, false)?;
+        note_erasure(&mut *writer, namespace, false)?;
         self.core.commit(writer, &[namespace])
     }
 }

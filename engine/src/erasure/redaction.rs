@@ -120,7 +120,7 @@ impl Eraser<'_> {
         let still_in = mask_redaction(&mut *writer, &states, text)?;
         delete_hidden(self.core, &mut *writer, namespace)?;
         memory.id = replace_hashed_id(&mut *writer, &memory)?;
-        note_erasure(&mut *writer, true)?;
+        note_erasure(&mut *writer, namespace, true)?;
         self.core.commit_and_read(writer, &[namespace], mode, &embedder)?;
         Ok(Some(Redacted { memory, removed: remover.removed, also_in, still_in }))
     }

@@ -1,6 +1,6 @@
 //! Getting deleted text out of the store's files.
 //!
-//! Deleting leaves old bytes in every file, so each file is rewritten. The transaction that deletes records
+//! Deleting leaves old bytes in the ledger's log and in the namespace's views. The transaction that deletes records
 //! that an erasure is due, and it is marked as done only at the end. So an erasure that is cut short is done
 //! again, and every replica does its own.
 
@@ -16,7 +16,8 @@ use crate::core::RebuildGuard;
 use crate::failpoint::failpoint;
 use crate::folder::LOG;
 use crate::ledger::{ERASED, Reader, SETTINGS};
-use crate::records::erasure::{PendingErasure, pending_erasure, recorded_erasure};
+use crate::reach::Reach;
+use crate::records::erasure::{PendingErasure, pending_erasure, pending_reach, recorded_erasure};
 use crate::time::{self, Time};
 use crate::{Error, Result};
 
@@ -29,11 +30,12 @@ const RETENTION_INTERVAL: Duration = Duration::from_secs(3600);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
 
 impl Eraser<'_> {
-    /// Erases whatever has been deleted, has expired or is in the trash from every file, while reads and
-    /// writes go on.
+    /// Erases whatever has been deleted, has expired or is in the trash by writing every file anew, while
+    /// reads and writes go on.
     pub fn vacuum(&self) -> Result<()> {
         // A failure to delete more must not keep what is deleted already in the files.
-        self.sweep(time::now()).and(self.erase(|_| true))
+        let swept = self.sweep(time::now());
+        swept.and(self.erase_files(&self.core.views.lock_rebuilds(), Some(Reach::Everything))?)
     }
 
     /// Returns once all that was deleted before this call is erased, by this call or another.
@@ -53,23 +55,26 @@ impl Eraser<'_> {
         if !is_needed(pending_erasure(&*self.core.ledger.read()?)?.as_ref()) {
             return Ok(());
         }
-        self.erase_files(&guard)?
+        self.erase_files(&guard, None)?
     }
 
     /// Erases what was deleted while this replica was down. A page that cannot be changed does not keep it
     /// from serving.
     pub fn erase_before_serving(&self) -> Result<()> {
-        self.erase_files(&self.core.views.lock_rebuilds()).map(drop)
+        self.erase_files(&self.core.views.lock_rebuilds(), None).map(drop)
     }
 
-    /// The inner result is that of the work outside the store's folder: on generated pages, and on a team's
-    /// ledger. A failure there leaves the erasure due, but the store's own files are still rewritten.
-    fn erase_files(&self, guard: &RebuildGuard) -> Result<Result<()>> {
-        let reached = recorded_erasure(&*self.core.ledger.read()?)?.map(|due| due.through);
-        let outside = self.clear_empty_namespaces().and(self.pages.withdraw_marked());
-        self.core.ledger.scrub()?;
+    /// Covers what is due, unless it is given a `wider` reach. The inner result is that of the work outside the store's folder: on
+    /// generated pages, and on a team's ledger. A failure there leaves the erasure due, but the store's own files are still erased.
+    fn erase_files(&self, guard: &RebuildGuard, wider: Option<Reach>) -> Result<Result<()>> {
+        let reader = self.core.ledger.read()?;
+        let reached = recorded_erasure(&*reader)?.map(|due| due.through);
+        let reach = wider.map_or_else(|| pending_reach(&*reader), Ok)?;
+        drop(reader);
+        let outside = self.clear_empty_namespaces(&reach).and(self.pages.withdraw_marked());
+        self.core.ledger.scrub(reach == Reach::Everything)?;
         failpoint("ledger-scrubbed");
-        self.core.views.rebuild(guard)?;
+        self.core.views.renew(guard, &reach)?;
         let log = self.core.folder.path.join(LOG);
         if log.exists() {
             File::create(&log)
@@ -85,14 +90,18 @@ impl Eraser<'_> {
     }
 
     /// Takes the names of empty namespaces out of the change list, since a name can be personal too.
-    fn clear_empty_namespaces(&self) -> Result<()> {
+    fn clear_empty_namespaces(&self, reach: &Reach) -> Result<()> {
         let empty = |reader: &dyn Reader| -> Result<Vec<String>> {
-            let held: HashSet<_> =
-                reader.memory_counts()?.into_iter().map(|(namespace, _)| namespace).collect();
-            let config = self.core.settings.get();
-            let is_empty =
-                |namespace: &String| !held.contains(namespace) && !config.me.contains_key(namespace);
-            Ok(reader.namespaces()?.into_iter().filter(is_empty).collect())
+            let (config, mut empty) = (self.core.settings.get(), Vec::new());
+            for namespace in reader.namespaces()?.into_iter().filter(|namespace| reach.covers(namespace)) {
+                if !config.me.contains_key(&namespace)
+                    && reader.rows(&namespace, 0, 1)?.is_empty()
+                    && reader.corrections(&namespace, 0)?.is_empty()
+                {
+                    empty.push(namespace);
+                }
+            }
+            Ok(empty)
         };
         if empty(&*self.core.ledger.read()?)?.is_empty() {
             return Ok(());

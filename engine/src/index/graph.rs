@@ -350,7 +350,7 @@ impl Graph {
     }
 
     /// The number of its nodes and edges.
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.inner.node_count() + self.inner.edge_count()
     }
 

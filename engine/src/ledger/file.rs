@@ -12,6 +12,7 @@ use rusqlite::{Connection, OpenFlags};
 use rustix::fs::{Access, access};
 
 use super::schema::{self, APPLICATION_ID, FORMAT_VERSION};
+use super::zeroing;
 use crate::{Error, ErrorKind, Result};
 
 /// How long the writer waits for readers at a time.
@@ -39,8 +40,12 @@ fn has_log(path: &Path, ending: &str) -> bool {
     log_of(path, ending).metadata().is_ok_and(|log| log.len() > 0)
 }
 
-pub(super) fn uri(path: &Path, parameters: &str) -> String {
+fn uri(path: &Path, parameters: &str) -> String {
     format!("file:{}?{parameters}", percent_encode(path.as_os_str().as_bytes(), ESCAPED))
+}
+
+pub(super) fn uri_for_writing(path: &Path) -> String {
+    uri(path, &format!("vfs={}", zeroing::vfs().to_string_lossy()))
 }
 
 /// The error for a ledger that has lost some of what it held.
@@ -63,7 +68,8 @@ pub(super) fn create(path: &Path) -> Result<()> {
 /// Connects to a file that exists. It never makes one, as the store may have been deleted meanwhile.
 pub(super) fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE);
-    let connection = Connection::open_with_flags(path, flags).map_err(|error| Error::file(path, error))?;
+    let connection = Connection::open_with_flags_and_vfs(path, flags, zeroing::vfs())
+        .map_err(|error| Error::file(path, error))?;
     connection
         .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
     connection.set_prepared_statement_cache_capacity(64);

@@ -10,6 +10,7 @@ mod sqlite;
 mod team;
 mod token_history;
 mod turns;
+mod zeroing;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -110,8 +111,9 @@ pub(crate) trait Ledger: Send + Sync {
     }
     /// What the database's own checks find wrong.
     fn damage(&self) -> Result<Vec<String>>;
-    /// Rewrites its files, so that nothing that was deleted is left in them.
-    fn scrub(&self) -> Result<()>;
+    /// Leaves nothing that was deleted in its files. If it `rewrites` them, that gives back their free space, and
+    /// covers what format 1 left in it.
+    fn scrub(&self, rewrites: bool) -> Result<()>;
     /// Writes a consistent copy of itself, as a SQLite file, while writes go on.
     fn copy_to(&self, path: &Path) -> Result<()>;
 }

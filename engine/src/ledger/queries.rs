@@ -173,11 +173,12 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
     }
 
     fn namespaces(&self) -> Result<Vec<String>> {
-        self.all(
-            "SELECT DISTINCT namespace FROM changes WHERE namespace != '' ORDER BY namespace",
-            [],
-            |row| row.get(0),
-        )
+        // DISTINCT would read every change.
+        let sql = "WITH RECURSIVE names (name) AS (
+            SELECT '' UNION ALL
+            SELECT (SELECT min(namespace) FROM changes WHERE namespace > name) FROM names WHERE name IS NOT NULL
+        ) SELECT name FROM names WHERE name != ''";
+        self.all(sql, [], |row| row.get(0))
     }
 
     fn memory_counts(&self) -> Result<Vec<(String, usize)>> {

@@ -9,6 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::file::{self, BUSY_WAIT, ReadOnly};
 use super::queries::{Transaction, writer_on};
+use super::zeroing::MOST_PAGES;
 use crate::ledger::{Ledger, Reader, Writer};
 use crate::{Error, ErrorKind, Result};
 
@@ -96,7 +97,7 @@ impl SqliteLedger {
     pub fn copy(from: &Path, to: &Path) -> rusqlite::Result<()> {
         Connection::open_with_flags(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?.backup(
             rusqlite::MAIN_DB,
-            to,
+            file::uri_for_writing(to),
             None::<fn(_)>,
         )
     }
@@ -123,16 +124,21 @@ impl Ledger for SqliteLedger {
         Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
     }
 
-    fn scrub(&self) -> Result<()> {
-        // `secure_delete` misses the copies that a page split leaves behind.
-        self.connection().execute_batch("VACUUM")?;
+    fn scrub(&self, rewrites: bool) -> Result<()> {
+        let pages: i64 = self.reader()?.pragma_query_value(None, "page_count", |row| row.get(0))?;
+        if rewrites || pages >= MOST_PAGES {
+            self.connection().execute_batch("VACUUM")?;
+        }
+        let empty_log = || -> Result<bool> {
+            let writer = self.connection();
+            let is_busy: bool = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+            // The cached pages are not zeroed, and would take old text into the log again.
+            writer.execute_batch("PRAGMA shrink_memory")?;
+            Ok(!is_busy)
+        };
         let started = Instant::now();
         // The log can be emptied only once no reader needs it. Writes go on between tries.
-        while self
-            .writer
-            .lock()
-            .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?
-        {
+        while !empty_log()? {
             if started.elapsed() > LONGEST_READ {
                 let problem = "the ledger's log is still being read, so it is not erased yet; end any export or backup, and run `memlace vacuum`";
                 return Err(Error::new(ErrorKind::StoreInUse, problem));
@@ -144,7 +150,7 @@ impl Ledger for SqliteLedger {
 
     fn copy_to(&self, path: &Path) -> Result<()> {
         // Left to itself, SQLite would write the copy in the way that a read-only ledger is read.
-        let name = file::uri(path, "vfs=unix");
+        let name = file::uri_for_writing(path);
         self.reader()?.execute("VACUUM INTO ?", [name]).map(drop).map_err(|error| Error::file(path, error))
     }
 }

@@ -148,7 +148,8 @@ fn check_index(core: &Core, namespace: &str) -> Result<Option<String>> {
 
 fn check_graph(core: &Core, namespace: &str) -> Result<Option<String>> {
     let views = core.views.current()?;
-    let writer = views.graph.writer();
+    let graph = core.indexes.with_index(namespace, |index| views.graph(index))?;
+    let writer = graph.writer();
     let (plan, clock) =
         core.indexes.with_index(namespace, |index| Ok((writer.plan(index, None)?, index.clock())))?;
     let snapshot = writer.carry_out(plan)?;

@@ -281,7 +281,7 @@ fn record_exclusions(
     }
     for digest in &plan.used_digests {
         digest.remove(writer, namespace)?;
-        note_erasure(writer, true)?;
+        note_erasure(writer, namespace, true)?;
     }
     Ok(())
 }

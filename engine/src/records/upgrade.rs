@@ -1,6 +1,6 @@
 //! Bringing what an earlier format stored up to the present one, on either kind of ledger.
 
-use super::erasure::note_erasure;
+use super::erasure::{note_erasure, note_erasure_everywhere};
 use super::tokens::token_entries;
 use crate::ids::{fingerprint, hashed_id_prefix, is_of_mem0_agent, random_id};
 use crate::ledger::{Derived, FORMAT_VERSION, Ledger, Reader, Record, Row, Writer};
@@ -27,8 +27,10 @@ pub(crate) fn upgrade_rows(ledger: &dyn Ledger) -> Result<()> {
     // Another replica may have come first.
     if !is_current(&*writer)? {
         upgrade_memories(&mut *writer)?;
-        if upgrade_withheld_text(&mut *writer)? {
-            note_erasure(&mut *writer, false)?;
+        upgrade_withheld_text(&mut *writer)?;
+        // Format 1 left copies of rows in the unused parts of its pages.
+        if writer.head()? > 0 {
+            note_erasure_everywhere(&mut *writer)?;
         }
         writer.set_meta(ROW_FORMAT, &FORMAT_VERSION.to_string())?;
     }
@@ -125,7 +127,7 @@ pub(crate) fn replace_hashed_id(writer: &mut dyn Writer, memory: &Memory) -> Res
         writer.clear_corrections(namespace)?;
         corrections.iter().try_for_each(|correction| writer.add_correction(namespace, correction))?;
     }
-    note_erasure(writer, false).map(|()| new)
+    note_erasure(writer, namespace, false).map(|()| new)
 }
 
 /// Moves a section's masks and edits to its new id.

@@ -29,8 +29,8 @@
 //! 6. `GraphView::writing` or `VectorView::commits`.
 //! 7. One namespace's index, which `with_index` holds while its closure runs.
 //! 8. `AccessCounts::saving`, `Settings::config`, `KeyFile::keys` or `Mem0Sync::pulls`.
-//! 9. The locks under which no other is taken: the ledger's pool of readers, `CurrentViews::views`, the index
-//!    cache, the query cache, an embedder's confirmations, an index's delta, storage and access counts,
+//! 9. The locks under which no other is taken: the ledger's pool of readers, `CurrentViews::views`, the open
+//!    graphs, `VectorView::reading`, the index cache, the query cache, an embedder's confirmations, an index's delta, storage and access counts,
 //!    `AccessCounts::unsaved`, the epoch, the backlog and `Unread`.
 //!
 //! Two things are waited for like locks. A rebuild waits until no thread holds the old views, and an erasure

@@ -50,6 +50,11 @@ impl GraphView {
         Self { store, writing: Arc::default(), unflushed: Arc::default() }
     }
 
+    /// Whether it has no clone.
+    pub fn is_idle(&self) -> bool {
+        Arc::strong_count(&self.writing) == 1
+    }
+
     pub fn flush(&self) -> Result<()> {
         self.unflushed.store(0, Ordering::Relaxed);
         Ok(self.store.flush()?)

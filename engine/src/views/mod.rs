@@ -2,31 +2,38 @@
 //! closed in order, or if the machine has not restarted since they were last open.
 //!
 //! Each set of views is a generation, in a folder of its own, so that the next can be built while
-//! the present one is in use. The stamp says which is the present one.
+//! the present one is in use. The stamp says which is the present one. An erasure renews only some
+//! parts of a generation.
 
 mod graph;
+mod layout;
+mod open_graphs;
 pub mod rdf;
 mod vectors;
 
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::graph::{GraphView, compare};
+pub(crate) use self::layout::Layout;
+use self::open_graphs::OpenGraphs;
 pub(crate) use self::vectors::VectorView;
-use crate::digest::digest;
 use crate::folder::sync;
 use crate::ledger::{COPY, EPOCH, Reader, dimension};
-use crate::{Error, Result};
+use crate::reach::Group;
+use crate::{Error, NamespaceIndex, Result};
 
 /// Raised whenever the same ledger would give other views, so that old ones are rebuilt.
-const VIEW_VERSION: u32 = 2;
+const VIEW_VERSION: u32 = 3;
 const STAMP: &str = "stamp.json";
-const GRAPH: &str = "graph";
 const VECTORS: &str = "vectors";
-const INDEXES: &str = "indexes";
+/// A namespace with this many passages, entities and edges gets a database of its own. A smaller one's graph is
+/// built in a fraction of a second.
+const OWN_GRAPH_FROM: usize = 8192;
 
 #[derive(Serialize, Deserialize)]
 struct Stamp {
@@ -50,9 +57,11 @@ impl LedgerIdentity {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Views {
-    pub graph: GraphView,
-    pub vectors: VectorView,
+    pub layout: Layout,
+    graphs: Arc<OpenGraphs>,
+    pub vectors: Arc<VectorView>,
     home: PathBuf,
     generation: String,
     epoch: String,
@@ -94,10 +103,10 @@ impl Views {
 
     fn load(home: &Path, generation: String, identity: &LedgerIdentity) -> Result<Self> {
         let folder = home.join(&generation);
-        fs::create_dir_all(folder.join(INDEXES)).map_err(|error| Error::view("graph", error))?;
         Ok(Self {
-            graph: GraphView::open(&folder.join(GRAPH))?,
-            vectors: VectorView::open(&folder.join(VECTORS), identity.dimension)?,
+            layout: Layout::open(&folder).map_err(|error| Error::view("graph", error))?,
+            graphs: Arc::default(),
+            vectors: Arc::new(VectorView::open(&folder.join(VECTORS), identity.dimension)?),
             home: home.to_owned(),
             generation,
             epoch: identity.epoch.clone(),
@@ -109,31 +118,34 @@ impl Views {
         write_stamp(&self.home, &self.epoch, &self.generation, true)
     }
 
-    /// The folder of the saved indexes.
-    pub fn indexes(&self) -> PathBuf {
-        self.home.join(&self.generation).join(INDEXES)
+    /// The same generation, with nothing yet in the indexes and graphs of these groups.
+    pub fn renewed(&self, groups: impl Iterator<Item = Group>) -> Self {
+        Self { layout: self.layout.renewed(groups), ..self.clone() }
+    }
+
+    /// The database that has the graph of an index's namespace.
+    pub fn graph(&self, index: &NamespaceIndex) -> Result<GraphView> {
+        let own = self.layout.own_graph(index.namespace());
+        let is_large = index.passages().len() + index.graph().size() >= OWN_GRAPH_FROM || own.exists();
+        self.graphs.get(&if is_large { own } else { self.layout.shared_graph() })
     }
 
     pub fn are_in_place(&self) -> bool {
-        [GRAPH, VECTORS].iter().all(|part| self.home.join(&self.generation).join(part).exists())
+        let vectors = self.home.join(&self.generation).join(VECTORS);
+        vectors.exists() && self.layout.folders().iter().all(|folder| folder.exists())
     }
 
     /// Puts the views on disk, then marks them as whole.
     pub fn close(self) -> Result<()> {
-        let Self { graph, vectors, home, generation, epoch } = self;
-        graph.flush()?;
-        drop((graph, vectors));
+        let Self { graphs, vectors, home, generation, epoch, .. } = self;
+        graphs.flush()?;
+        drop((graphs, vectors));
         sync_tree(&home).map_err(|error| Error::file(&home, error))?;
         write_stamp(&home, &epoch, &generation, false)
     }
 }
 
-/// A namespace's file in a folder of saved indexes.
-pub(crate) fn index_file(folder: &Path, namespace: &str) -> PathBuf {
-    folder.join(format!("{:016x}", digest(&[namespace])))
-}
-
-/// Deletes everything in `home` but the generation `kept` and its stamp.
+/// Deletes everything in `home` but the views `kept` and their stamp.
 pub(crate) fn sweep(home: &Path, kept: Option<&Views>) -> Result<()> {
     let sweep = || -> io::Result<()> {
         fs::create_dir_all(home)?;
@@ -144,15 +156,26 @@ pub(crate) fn sweep(home: &Path, kept: Option<&Views>) -> Result<()> {
         for entry in fs::read_dir(home)? {
             let path = entry?.path();
             if !kept.is_some_and(|views| path.ends_with(STAMP) || path.ends_with(&views.generation)) {
-                // A query may still have the graph open, and it can add no file to a folder that has moved.
-                let doomed = path.with_extension("deleted");
-                fs::rename(path, &doomed)?;
-                if doomed.is_dir() { fs::remove_dir_all(doomed)? } else { fs::remove_file(doomed)? }
+                delete(&path)?;
             }
+        }
+        if let Some(views) = kept.filter(|views| views.are_in_place()) {
+            for stray in views.layout.strays()? {
+                views.graphs.close(&stray);
+                delete(&stray)?;
+            }
+            views.layout.folders().iter().try_for_each(|folder| sync(folder))?;
         }
         sync(home)
     };
     sweep().map_err(|error| Error::file(home, error))
+}
+
+fn delete(path: &Path) -> io::Result<()> {
+    // A query may still have a graph open, and it can add no file to a folder that has moved.
+    let doomed = path.with_extension("deleted");
+    fs::rename(path, &doomed)?;
+    if doomed.is_dir() { fs::remove_dir_all(doomed) } else { fs::remove_file(doomed) }
 }
 
 /// Copies closed views, if there are any. Their stamp comes last, so that half a copy is not trusted.

@@ -1,24 +1,26 @@
 //! The LanceDB view: a row for each chunk. Its columns are numbers, so no text reaches a filter.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
 use arrow::array::{ArrayRef, AsArray, FixedSizeListArray, Float32Array, Int64Array, RecordBatch};
 use arrow::datatypes::{DataType, Field, Float32Type, Int64Type, Schema};
+use chrono::TimeDelta;
 use futures::TryStreamExt;
 use lancedb::index::Index;
 use lancedb::index::vector::IvfSqIndexBuilder;
 use lancedb::query::{ExecutableQuery, QueryBase, Select};
 use lancedb::table::{CompactionOptions, OptimizeAction};
 use lancedb::{DistanceType, Table};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use tokio::runtime::Runtime;
 
 use crate::digest::digest;
 use crate::failpoint::failpoint;
 use crate::ledger::{Key, Ledger, Sequence, Vectors};
+use crate::reach::{Group, group_of};
 use crate::{Error, Result};
 
 const TABLE: &str = "chunks";
@@ -48,6 +50,21 @@ fn namespace_number(namespace: &str) -> i64 {
     (digest(&[namespace]) >> 1) as i64
 }
 
+/// Where a namespace's group lies in that number.
+const GROUP_SHIFT: u32 = 47;
+
+/// Joins conditions by halves, as Lance's parser would run out of stack on a long chain.
+fn any(conditions: &[String]) -> String {
+    match conditions {
+        [] => "FALSE".to_owned(),
+        [only] => only.clone(),
+        _ => {
+            let (first, second) = conditions.split_at(conditions.len() / 2);
+            format!("({} OR {})", any(first), any(second))
+        }
+    }
+}
+
 /// One row.
 pub(crate) struct Chunk {
     pub key: Key,
@@ -63,6 +80,8 @@ pub(crate) struct VectorView {
     position: AtomicI64,
     /// Held while writing. Counts the commits since the last compaction.
     commits: Mutex<usize>,
+    /// Shared by those who read, so that an erasure can wait for them before it deletes the old versions.
+    reading: RwLock<()>,
     /// A namespace has been searched here, so an index is worth its upkeep.
     is_index_wanted: AtomicBool,
     /// The rows that the table had when its index was trained; 0 if it has none.
@@ -124,6 +143,7 @@ impl VectorView {
             dimension,
             position: position.into(),
             commits: Mutex::new(versions),
+            reading: RwLock::default(),
             is_index_wanted: (indexed > 0).into(),
             trained_on: indexed.into(),
             executor,
@@ -177,9 +197,37 @@ impl VectorView {
         self.position.store(reached, Ordering::Release);
         if compacts {
             *commits = 0;
-            self.compact()?;
+            self.compact(CompactionOptions::default().materialize_deletions_threshold)?;
+            // A search may still be reading a version from a moment ago.
+            self.prune(TimeDelta::minutes(1))?;
         }
         Ok(true)
+    }
+
+    /// Takes deleted vectors out of the files, by rewriting the fragments that hold any.
+    pub fn erase(&self, ledger: &dyn Ledger, groups: &BTreeSet<Group>) -> Result<()> {
+        // An emptied namespace loses its changes, perhaps before they got here. So the rows go that are older than
+        // all the changes that their namespace has now.
+        let mut commits = self.commits.lock();
+        let reader = ledger.read()?;
+        let spaces = groups.iter().map(|&group| i64::from(group) << GROUP_SHIFT);
+        let spaces =
+            spaces.map(|first| format!("space BETWEEN {first} AND {}", first | ((1 << GROUP_SHIFT) - 1)));
+        let (spaces, mut kept) = (Vec::from_iter(spaces), Vec::new());
+        for namespace in reader.namespaces()?.iter().filter(|namespace| groups.contains(&group_of(namespace)))
+        {
+            let (space, first) = (namespace_number(namespace), reader.changes(Some(namespace), 0, 1)?);
+            kept.extend(
+                first.iter().map(|first| format!("(space = {space} AND position >= {})", first.sequence)),
+            );
+        }
+        drop(reader);
+        let (table, gone) = (self.table.clone(), format!("{} AND NOT {}", any(&spaces), any(&kept)));
+        self.executor.run(async move { table.delete(gone.as_str()).await })?;
+        self.compact(0.0)?;
+        *commits = 0;
+        let _no_readers = self.reading.write();
+        self.prune(TimeDelta::zero())
     }
 
     /// Notes that the table is being searched, so that it gets an index. Returns true the first time.
@@ -218,33 +266,32 @@ impl VectorView {
         Ok(())
     }
 
-    /// Merges small fragments, takes new rows into the index, and deletes old versions.
-    fn compact(&self) -> Result<()> {
+    /// Merges small fragments, rewrites those with over this share of deleted rows, and takes new rows into the index.
+    fn compact(&self, deleted_share: f32) -> Result<()> {
         let (table, is_indexed) = (self.table.clone(), self.is_indexed());
+        let options = CompactionOptions {
+            target_rows_per_fragment: FRAGMENT_ROWS,
+            materialize_deletions_threshold: deleted_share,
+            ..CompactionOptions::default()
+        };
         self.executor.run(async move {
-            table
-                .optimize(OptimizeAction::Compact {
-                    options: CompactionOptions {
-                        target_rows_per_fragment: FRAGMENT_ROWS,
-                        ..CompactionOptions::default()
-                    },
-                    remap_options: None,
-                })
-                .await?;
+            table.optimize(OptimizeAction::Compact { options, remap_options: None }).await?;
             if is_indexed {
                 table.optimize(OptimizeAction::Index(Default::default())).await?;
             }
-            // A search may still be reading a version from a moment ago.
-            let older_than = Some(chrono::TimeDelta::minutes(1));
-            table
-                .optimize(OptimizeAction::Prune {
-                    older_than,
-                    delete_unverified: None,
-                    error_if_tagged_old_versions: None,
-                })
-                .await?;
             Ok(())
         })
+    }
+
+    /// Deletes old versions, and any files of a commit that was cut short. No other commit may be under way.
+    fn prune(&self, older_than: TimeDelta) -> Result<()> {
+        let (table, older_than) = (self.table.clone(), Some(older_than));
+        let prune = OptimizeAction::Prune {
+            older_than,
+            delete_unverified: Some(true),
+            error_if_tagged_old_versions: None,
+        };
+        self.executor.run(async move { table.optimize(prune).await.map(drop) })
     }
 
     fn batch(&self, rows: &[(i64, Vectors)], position: Sequence) -> Result<RecordBatch> {
@@ -270,6 +317,7 @@ impl VectorView {
     /// A namespace's vectors, by key.
     pub fn all_of(&self, namespace: &str) -> Result<HashMap<Key, Vectors>> {
         let query = self.table.query().only_if(format!("space = {}", namespace_number(namespace)));
+        let _reading = self.reading.read();
         let batches = self.executor.run(async move { query.execute().await?.try_collect().await })?;
         let mut chunks = self.chunks(batches);
         chunks.sort_by_key(|chunk| (chunk.key, chunk.index));
@@ -292,6 +340,7 @@ impl VectorView {
             .minimum_nprobes(probes)?;
         let query = query.select(Select::columns(&["key", "revision", "chunk", "_distance"]));
         let query = query.only_if(format!("space = {}", namespace_number(namespace))).limit(count);
+        let _reading = self.reading.read();
         let batches = self.executor.run(async move { query.execute().await?.try_collect().await })?;
         Ok(self.chunks(batches))
     }

@@ -33,7 +33,7 @@ pub fn rates(bench: &Bench) -> Result<()> {
         let int8 = timed_import(bench, &sample, Precision::Int8)?;
         let theirs = bench.baselines.pytorch_models(&full.sentences, &full.chunks)?;
         let rate = |milliseconds: f64| Figure::new(full.memories as f64 * 1000.0 / milliseconds, "a second");
-        for (precision, run, bar) in [("f32", &full, 0.8), ("int8", &int8, 1.3)] {
+        for (precision, run, bar) in [("f32", &full, 0.8), ("int8", &int8, 2.5)] {
             let work = format!("Import {} memories of {}, {precision}", full.memories, set_name(set)?);
             let baseline = "PyTorch f32, the three encoders alone";
             table::print(&work, rate(run.milliseconds), baseline, theirs.map(rate), Bar::RatioAtLeast(bar));

@@ -1,6 +1,8 @@
 //! Single writes, and what they do to later searches.
 
-use memlace_engine::{EntityChange, NewMemory, Store, Utterance};
+use std::path::Path;
+
+use memlace_engine::{EntityChange, Forget, NewMemory, Store, Utterance};
 use memlace_models::Purpose;
 
 use super::connections::linked_entities;
@@ -12,6 +14,7 @@ use crate::speed::timing::{Times, milliseconds};
 use crate::speed::{Bench, NAMESPACE, stores};
 
 const FEW_MEMORIES: usize = 1000;
+const SMALL_NAMESPACE: usize = 100;
 const WARM_UP: usize = 5;
 /// How far apart two medians may be and still count as the same.
 const THE_SAME: Bar = Bar::RatioAtMost(1.1);
@@ -83,6 +86,25 @@ fn corrections_at(bench: &Bench, size: usize) -> Result<[Times; 2]> {
         updates.0.push(milliseconds(|| Ok(store.with_rdf(NAMESPACE, None, |_| Ok(()))?))?);
     }
     Ok([corrections, updates])
+}
+
+pub fn purge(bench: &Bench) -> Result<()> {
+    let beside = purges_in(bench, bench.stores.disposable(bench.large())?.path())?;
+    let alone = purges_in(bench, bench.stores.scratch()?.path())?;
+    let work = format!("Purge in a namespace of {SMALL_NAMESPACE} beside one of {}", grouped(bench.large()));
+    table::print(&work, &beside, "alone", Some(&alone), Bar::RatioAtMost(2.0));
+    Ok(())
+}
+
+fn purges_in(bench: &Bench, folder: &Path) -> Result<Times> {
+    let (store, namespace) = (stores::open(folder)?, "small");
+    let mut rows: Vec<_> = (0..SMALL_NAMESPACE).map(|index| bench.stores.copies.get(index)).collect();
+    rows.iter_mut().for_each(|(memory, ..)| namespace.clone_into(&mut memory.namespace));
+    store.preload(rows.clone())?;
+    stores::settle(&store)?;
+    time_each(&rows[..WARM_UP + bench.scaled(20)], |(memory, ..)| {
+        Ok(store.forget(namespace, &Forget::id(&memory.id).purged()).map(drop)?)
+    })
 }
 
 fn time_each(rows: &[Precomputed], work: impl Fn(&Precomputed) -> Result<()>) -> Result<Times> {

@@ -172,8 +172,8 @@ impl Ledger for TeamLedger {
         self.copy.damage()
     }
 
-    fn scrub(&self) -> Result<()> {
-        self.copy.scrub()
+    fn scrub(&self, rewrites: bool) -> Result<()> {
+        self.copy.scrub(rewrites)
     }
 
     fn copy_to(&self, path: &Path) -> Result<()> {

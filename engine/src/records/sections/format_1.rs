@@ -65,9 +65,8 @@ impl DigestedSecret {
     }
 }
 
-/// Converts the records of every namespace, and returns whether a secret's digest was deleted.
-pub(crate) fn upgrade_withheld_text(writer: &mut dyn Writer) -> Result<bool> {
-    let mut has_deleted = false;
+/// Converts the records of every namespace.
+pub(crate) fn upgrade_withheld_text(writer: &mut dyn Writer) -> Result<()> {
     for (key, Rule { id, path, what }) in Rule::keyed(writer)? {
         writer.remove_meta(&key)?;
         match (what, path) {
@@ -80,8 +79,8 @@ pub(crate) fn upgrade_withheld_text(writer: &mut dyn Writer) -> Result<bool> {
                 SyncedFile { path: path.clone(), stamp: None }.put_beside(writer, &key)?;
                 DigestedSecret { id, path, digest, bytes }.put_beside(writer, &key)?;
             }
-            (What::Text { .. }, None) => has_deleted = true,
+            (What::Text { .. }, None) => {}
         }
     }
-    Ok(has_deleted)
+    Ok(())
 }
