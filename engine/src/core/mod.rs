@@ -12,6 +12,7 @@ mod drift;
 mod embedder;
 mod embeddings;
 mod extractor;
+mod group_commit;
 mod index_cache;
 mod index_saving;
 mod indexes;
@@ -39,6 +40,8 @@ pub(crate) use self::current_views::RebuildGuard;
 pub use self::embedder::{Embedder, Embedding};
 use self::embeddings::Embeddings;
 use self::extractor::Extractor;
+pub(crate) use self::group_commit::Verdict;
+use self::group_commit::WriteQueue;
 use self::indexes::LoadedIndexes;
 pub(crate) use self::reextraction::REEXTRACT_BATCH;
 pub use self::settings::Mode;
@@ -67,6 +70,7 @@ pub(crate) struct Core {
     pub views: CurrentViews,
     pub backlog: Arc<Backlog>,
     pub unread: Unread,
+    write_queue: WriteQueue,
     /// The ledger's epoch that the embedder, the indexes and the views belong to.
     epoch: Mutex<String>,
     /// Whether the ledger's rows are known to be in the present format.
@@ -119,19 +123,24 @@ impl Core {
             indexes,
             backlog,
             unread: Unread::default(),
+            write_queue: WriteQueue::default(),
             ledger,
             folder,
         })
     }
 
-    /// Starts a write. The namespaces are loaded first, so that the graph view gets only the
-    /// difference rather than being rebuilt.
+    /// Loads namespaces before a write, so that the graph view gets only the difference rather than being rebuilt.
+    fn load(&self, namespaces: &[&str]) -> Result<()> {
+        namespaces.iter().try_for_each(|namespace| self.indexes.with_index(namespace, |_| Ok(())))
+    }
+
+    /// Starts a write to these namespaces.
     pub fn write(&self, namespaces: &[&str]) -> Result<Box<dyn Writer + '_>> {
         if !self.is_upgraded.load(Ordering::Relaxed) {
             upgrade_rows(&*self.ledger)?;
             self.is_upgraded.store(true, Ordering::Relaxed);
         }
-        namespaces.iter().try_for_each(|namespace| self.indexes.with_index(namespace, |_| Ok(())))?;
+        self.load(namespaces)?;
         let writer = self.ledger.write()?;
         if self.is_of_another_epoch(&*writer)? {
             let problem = "another replica has just changed the embedder or replaced the ledger; try again";

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{ActiveEmbedder, Core, Mode};
-use crate::ledger::{Key, Row, STALE, Writer};
+use crate::ledger::{Key, Row, STALE, UnreadKeys, Writer};
 use crate::{Error, Result};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -86,7 +86,13 @@ impl Core {
         mode: Mode,
         embedder: &ActiveEmbedder,
     ) -> Result<()> {
-        for (namespace, keys) in self.commit_leaving_unread(writer, namespaces)? {
+        self.commit_leaving_unread(writer, namespaces)
+            .map(|unread| self.read_or_defer(unread, mode, embedder))
+    }
+
+    /// Does that for the rows that a committed write has left unread.
+    pub fn read_or_defer(&self, unread: UnreadKeys, mode: Mode, embedder: &ActiveEmbedder) {
+        for (namespace, keys) in unread {
             let is_replaceable = self.outdated_test(mode);
             let read_all = |keys: &[Key]| -> Result<bool> {
                 let mut rows = self.rows(keys)?;
@@ -99,7 +105,6 @@ impl Core {
                 self.unread.note([namespace]);
             }
         }
-        Ok(())
     }
 
     /// Reads a namespace's unread rows now, for a caller that must know all that they mention.

@@ -66,7 +66,7 @@ impl Importer {
         drop(reader);
         let is_new = |outcome: &&Outcome| matches!(outcome, Outcome::Stored(added) if !added.duplicate);
         let ingester = Ingester { core: &self.core, mode };
-        result.imported = ingester.ingest(&drafts, options.conflict)?.iter().filter(is_new).count();
+        result.imported = ingester.ingest(drafts, options.conflict)?.iter().filter(is_new).count();
         result.skipped = rows - result.imported;
 
         // Facts come last, as they name the entities that the other rows make.

@@ -57,7 +57,8 @@ impl SyncRun<'_> {
             }
         }
         if !drafts.is_empty() {
-            let outcomes = Ingester { core: self.core, mode: self.mode }.ingest(&drafts, Conflict::Skip)?;
+            let outcomes =
+                Ingester { core: self.core, mode: self.mode }.ingest(drafts.clone(), Conflict::Skip)?;
             failpoint("cloud-pulled");
             result.imported += self.transact(|writer, _| {
                 let mut stored = 0;

@@ -1,17 +1,19 @@
 //! From text to the ledger: the models first, then one transaction that settles ids and duplicates.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use memlace_text::{Analysis, Turn};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::repeats::{Repeats, repeat_key};
 use crate::capture::holds_secret;
-use crate::core::{Core, Mode, earlier_turns};
+use crate::core::{Core, Mode, Verdict, earlier_turns};
 use crate::erasure::{Reason, delete};
-use crate::ids::{MEMORY_ID, fingerprint, random_id};
+use crate::ids::{MEMORY_ID, random_id};
 use crate::import::Conflict;
-use crate::ledger::{Derived, Key, Reader, Row, STALE, Writer};
+use crate::ledger::{Derived, Reader, Row, STALE, UnreadKeys, Writer};
 use crate::memory::unknown_memory;
 use crate::records::bound_ids::note_chosen_id;
 use crate::time::{self, Time};
@@ -40,6 +42,7 @@ pub struct Added {
 }
 
 /// A checked memory on its way in. Its id is empty unless the caller gave one.
+#[derive(Clone)]
 pub(crate) struct Draft {
     pub memory: Memory,
     /// Its earlier versions, each with the time it was replaced.
@@ -50,6 +53,22 @@ pub(crate) enum Outcome {
     Stored(Added),
     /// Its id is taken.
     Skipped,
+}
+
+/// Runs on each draft once all are stored, in their transaction. If it fails, none is stored.
+type Finish = fn(&mut dyn Writer, &Draft, &Outcome) -> Result<()>;
+
+/// Drafts that are stored together, each with the turns before it.
+struct Batch {
+    drafts: Vec<Draft>,
+    earlier: Vec<Vec<Turn>>,
+    conflict: Conflict,
+    finish: Finish,
+}
+
+enum Attempt {
+    Stored(Vec<Outcome>, UnreadKeys),
+    NeedsModels(Vec<usize>),
 }
 
 enum Action {
@@ -69,19 +88,19 @@ pub(crate) struct Ingester<'a> {
 impl Ingester<'_> {
     /// Stores one memory, or counts it as said again.
     pub fn add(&self, namespace: &str, memory: NewMemory) -> Result<Added> {
-        let added = self.add_drafts(&[self.draft(namespace, memory)?], true)?.pop();
+        let added = self.add_drafts(vec![self.draft(namespace, memory)?], claim_chosen_id)?.pop();
         added.ok_or_else(|| Error::new(ErrorKind::Storage, "the memory was not stored; try again"))
     }
 
     /// Stores all the memories or, if any is at fault, none.
     pub fn add_batch(&self, namespace: &str, memories: Vec<NewMemory>) -> Result<Vec<Added>> {
-        self.add_drafts(&self.drafts(namespace, memories)?, true)
+        self.add_drafts(self.drafts(namespace, memories)?, claim_chosen_id)
     }
 
     /// Stores all the memories or none, each under a new UUID, so that none is ever merged with a duplicate.
     pub fn add_unmerged(&self, namespace: &str, mut memories: Vec<NewMemory>) -> Result<Vec<Added>> {
         memories.iter_mut().for_each(|memory| memory.id = Some(uuid::Uuid::new_v4().to_string()));
-        self.add_drafts(&self.drafts(namespace, memories)?, false)
+        self.add_drafts(self.drafts(namespace, memories)?, refuse_taken_id)
     }
 
     fn drafts(&self, namespace: &str, memories: Vec<NewMemory>) -> Result<Vec<Draft>> {
@@ -104,23 +123,13 @@ impl Ingester<'_> {
         Ok(Draft { memory, history: Vec::new() })
     }
 
-    fn add_drafts(&self, drafts: &[Draft], has_users_ids: bool) -> Result<Vec<Added>> {
-        let mut added: Vec<_> = self.ingest_then(drafts, Conflict::Skip, |writer, outcomes| {
-            if has_users_ids {
-                drafts.iter().try_for_each(|draft| note_chosen_id(writer, &draft.memory))?;
-            }
-            let added = outcomes.into_iter().zip(drafts).map(|(outcome, draft)| match outcome {
-                Outcome::Stored(added) => Ok(added),
-                _ => Err(Error::invalid(format!(
-                    "a memory with the id {:?} exists already; edit it, or choose another id",
-                    draft.memory.id
-                ))),
-            });
-            added.collect()
-        })?;
-        for (added, _) in
-            added.iter_mut().zip(drafts).filter(|(_, draft)| holds_secret(&draft.memory.content))
-        {
+    fn add_drafts(&self, drafts: Vec<Draft>, finish: Finish) -> Result<Vec<Added>> {
+        let secrets: Vec<_> = drafts.iter().map(|draft| holds_secret(&draft.memory.content)).collect();
+        let outcomes = self.ingest_then(drafts, Conflict::Skip, finish)?.into_iter();
+        let mut added: Vec<_> = outcomes
+            .filter_map(|outcome| if let Outcome::Stored(added) = outcome { Some(added) } else { None })
+            .collect();
+        for (added, _) in added.iter_mut().zip(secrets).filter(|(_, has_secret)| *has_secret) {
             added.warning = Some(format!(
                 "{} seems to hold a secret, and was stored as it is. To erase that, redact it, or forget the memory with purge.",
                 added.id
@@ -130,99 +139,132 @@ impl Ingester<'_> {
     }
 
     /// Stores all the drafts in one transaction.
-    pub fn ingest(&self, drafts: &[Draft], conflict: Conflict) -> Result<Vec<Outcome>> {
-        self.ingest_then(drafts, conflict, |_, outcomes| Ok(outcomes))
+    pub fn ingest(&self, drafts: Vec<Draft>, conflict: Conflict) -> Result<Vec<Outcome>> {
+        self.ingest_then(drafts, conflict, |_, _, _| Ok(()))
     }
 
-    /// Stores all the drafts, and runs `finish` in the same transaction. If that fails, nothing is stored.
-    fn ingest_then<T>(
-        &self,
-        drafts: &[Draft],
-        conflict: Conflict,
-        finish: impl FnOnce(&mut dyn Writer, Vec<Outcome>) -> Result<T>,
-    ) -> Result<T> {
-        let mut namespaces: Vec<_> = drafts.iter().map(|draft| draft.memory.namespace.as_str()).collect();
-        namespaces.sort_unstable();
-        namespaces.dedup();
-        let mut derived: Vec<Option<Derived>> = vec![None; drafts.len()];
+    fn ingest_then(&self, drafts: Vec<Draft>, conflict: Conflict, finish: Finish) -> Result<Vec<Outcome>> {
+        let mut derived = Arc::new(vec![None; drafts.len()]);
         let embedder = self.core.embeddings.active();
         let reader = self.core.ledger.read()?;
         let earlier = earlier_turns(&*reader, &drafts.iter().map(|draft| &draft.memory).collect::<Vec<_>>())?;
         // The models run before the transaction, so which drafts need them is a guess. If the transaction
         // finds that more do, it is rolled back and tried again.
-        let mut unanalysed = likely_new(&*reader, drafts, &earlier, conflict)?;
+        let mut unanalysed = likely_new(&*reader, &drafts, &earlier, conflict)?;
         drop(reader);
+        let batch = Arc::new(Batch { drafts, earlier, conflict, finish });
+        let mut namespaces: Vec<_> =
+            batch.drafts.iter().map(|draft| draft.memory.namespace.as_str()).collect();
+        namespaces.sort_unstable();
+        namespaces.dedup();
         loop {
-            let (memories, turns): (Vec<_>, _) =
-                unanalysed.iter().map(|&index| (&drafts[index].memory, earlier[index].clone())).unzip();
+            let (memories, turns): (Vec<_>, _) = unanalysed
+                .iter()
+                .map(|&index| (&batch.drafts[index].memory, batch.earlier[index].clone()))
+                .unzip();
             let results = self.core.derive_after(self.mode, &embedder, &memories, turns)?;
-            for (index, result) in unanalysed.drain(..).zip(results) {
-                derived[index] = Some(result);
+            for (index, result) in unanalysed.into_iter().zip(results) {
+                Arc::make_mut(&mut derived)[index] = Some(result);
             }
-            let mut writer = self.core.write(&namespaces)?;
-            let (mut outcomes, mut repeats) = (Vec::new(), Repeats::default());
-            for (index, (draft, derived)) in drafts.iter().zip(&derived).enumerate() {
-                let question = answered(&draft.memory, &earlier[index]);
-                match self.store(&mut *writer, &mut repeats, draft, question, derived.as_ref(), conflict)? {
-                    Some(outcome) => outcomes.push(outcome),
-                    None => unanalysed.push(index),
+            let (batch, derived) = (batch.clone(), derived.clone());
+            match self
+                .core
+                .write_in_group(&namespaces, move |core, writer| batch.store(core, writer, &derived))?
+            {
+                Attempt::NeedsModels(more) => unanalysed = more,
+                Attempt::Stored(outcomes, unread) => {
+                    self.core.read_or_defer(unread, self.mode, &embedder);
+                    return Ok(outcomes);
                 }
-            }
-            if unanalysed.is_empty() {
-                repeats.save(&mut *writer)?;
-                let judged = finish(&mut *writer, outcomes)?;
-                self.core.commit_and_read(writer, &namespaces, self.mode, &embedder)?;
-                return Ok(judged);
             }
         }
     }
+}
 
-    /// `None` if the draft turns out to need the models after all.
+impl Batch {
+    /// Returns the outcomes, or else the drafts that turn out to need the models.
     fn store(
         &self,
+        core: &Core,
         writer: &mut dyn Writer,
-        repeats: &mut Repeats,
-        draft: &Draft,
-        question: Option<&str>,
-        derived: Option<&Derived>,
-        conflict: Conflict,
-    ) -> Result<Option<Outcome>> {
-        let mut memory = draft.memory.clone();
-        if let Some(outcome) = repeats.add_if_known(&memory, question) {
-            return Ok(Some(outcome));
-        }
-        if !memory.id.is_empty() {
-            repeats.save(writer)?;
-        }
-        Ok(match (decide(writer, &memory, question, conflict)?, derived) {
-            (Action::Skip, _) => Some(Outcome::Skipped),
-            (Action::Repeat(row), _) => Some(repeats.begin(row, &memory, question)),
-            (Action::Overwrite(row), Some(derived)) => {
-                writer.keep_version(row.key, &row.memory, time::now())?;
-                writer.update(row.key, &memory, Some(derived))?;
-                Some(stored(&memory, &derived.analysis, &derived.extractor, false))
+        derived: &[Option<Derived>],
+    ) -> Result<Verdict<Attempt>> {
+        let (mut outcomes, mut unanalysed, mut repeats) = (Vec::new(), Vec::new(), Repeats::default());
+        for (index, (draft, derived)) in self.drafts.iter().zip(derived).enumerate() {
+            let question = answered(&draft.memory, &self.earlier[index]);
+            match store(core, writer, &mut repeats, draft, question, derived.as_ref(), self.conflict)? {
+                Some(outcome) => outcomes.push(outcome),
+                None => unanalysed.push(index),
             }
-            (Action::Insert(holder), Some(derived)) => {
-                if let Some(row) = holder {
-                    delete(self.core, writer, &memory.namespace, &[row], Reason::Replaced)?;
-                }
-                if memory.id.is_empty() || writer.find(&memory.namespace, &memory.id)?.is_some() {
-                    memory.id = new_id(writer, &memory)?;
-                }
-                let key = writer.insert(&memory, derived)?;
-                for (version, replaced_at) in &draft.history {
-                    let version = Memory {
-                        id: memory.id.clone(),
-                        namespace: memory.namespace.clone(),
-                        ..version.clone()
-                    };
-                    writer.keep_version(key, &version, *replaced_at)?;
-                }
-                Some(stored(&memory, &derived.analysis, &derived.extractor, false))
-            }
-            (_, None) => None,
-        })
+        }
+        if !unanalysed.is_empty() {
+            return Ok(Verdict::RollBack(Attempt::NeedsModels(unanalysed)));
+        }
+        repeats.save(writer)?;
+        self.drafts
+            .iter()
+            .zip(&outcomes)
+            .try_for_each(|(draft, outcome)| (self.finish)(writer, draft, outcome))?;
+        Ok(Verdict::Commit(Attempt::Stored(outcomes, writer.repair_turns()?)))
     }
+}
+
+fn refuse_taken_id(_: &mut dyn Writer, draft: &Draft, outcome: &Outcome) -> Result<()> {
+    match outcome {
+        Outcome::Stored(_) => Ok(()),
+        Outcome::Skipped => Err(Error::invalid(format!(
+            "a memory with the id {:?} exists already; edit it, or choose another id",
+            draft.memory.id
+        ))),
+    }
+}
+
+fn claim_chosen_id(writer: &mut dyn Writer, draft: &Draft, outcome: &Outcome) -> Result<()> {
+    note_chosen_id(writer, &draft.memory).and(refuse_taken_id(writer, draft, outcome))
+}
+
+/// `None` if the draft turns out to need the models after all.
+fn store(
+    core: &Core,
+    writer: &mut dyn Writer,
+    repeats: &mut Repeats,
+    draft: &Draft,
+    question: Option<&str>,
+    derived: Option<&Derived>,
+    conflict: Conflict,
+) -> Result<Option<Outcome>> {
+    let mut memory = draft.memory.clone();
+    if let Some(outcome) = repeats.add_if_known(&memory, question) {
+        return Ok(Some(outcome));
+    }
+    if !memory.id.is_empty() {
+        repeats.save(writer)?;
+    }
+    Ok(match (decide(writer, &memory, question, conflict)?, derived) {
+        (Action::Skip, _) => Some(Outcome::Skipped),
+        (Action::Repeat(row), _) => Some(repeats.begin(row, &memory, question)),
+        (Action::Overwrite(row), Some(derived)) => {
+            writer.keep_version(row.key, &row.memory, time::now())?;
+            writer.update(row.key, &memory, Some(derived))?;
+            Some(stored(&memory, &derived.analysis, &derived.extractor, false))
+        }
+        (Action::Insert(holder), Some(derived)) => {
+            if let Some(row) = holder {
+                delete(core, writer, &memory.namespace, &[row], Reason::Replaced)?;
+            }
+            if memory.id.is_empty() || writer.find(&memory.namespace, &memory.id)?.is_some() {
+                memory.id = new_id(writer, &memory)?;
+            }
+            let key = writer.insert(&memory, derived)?;
+            for (version, replaced_at) in &draft.history {
+                let version =
+                    Memory { id: memory.id.clone(), namespace: memory.namespace.clone(), ..version.clone() };
+                writer.keep_version(key, &version, *replaced_at)?;
+            }
+            Some(stored(&memory, &derived.analysis, &derived.extractor, false))
+        }
+        (_, None) => None,
+    })
 }
 
 /// The drafts that would be stored as things stand.
@@ -294,46 +336,7 @@ fn is_same_answer(reader: &dyn Reader, reply: &Row, question: &str, said: Time) 
     Ok(reply.said_at.contains(&said) || asked.memory.said_at.iter().rev().nth(1) <= reply.said_at.last())
 }
 
-/// A namespace, a fingerprint, the question that is answered, and whether the memory is live.
-type RepeatKey = (String, Vec<u8>, Option<String>, bool);
-
-/// The key that duplicate drafts share. A draft with a caller's id or a source has none.
-fn repeat_key(memory: &Memory, question: Option<&str>) -> Option<RepeatKey> {
-    let print = fingerprint(memory).filter(|_| memory.id.is_empty() && memory.source.is_none())?;
-    Some((memory.namespace.clone(), print, question.map(str::to_owned), memory.is_live(time::now())))
-}
-
-/// The memories that a transaction has found said again. Each is written once, however often that was.
-#[derive(Default)]
-struct Repeats {
-    keys: HashMap<RepeatKey, Key>,
-    /// Each row as it is stored, and its memory as it will be.
-    rows: BTreeMap<Key, (Row, Memory)>,
-}
-
-impl Repeats {
-    fn begin(&mut self, row: Row, again: &Memory, question: Option<&str>) -> Outcome {
-        self.keys.extend(repeat_key(again, question).map(|repeated| (repeated, row.key)));
-        let (row, memory) = self.rows.entry(row.key).or_insert_with(|| (row.clone(), row.memory));
-        memory.repeat(again);
-        stored(memory, &row.analysis, &row.extractor, true)
-    }
-
-    /// Records a repeat of one of these memories. Returns `None` if it is a repeat of none.
-    fn add_if_known(&mut self, again: &Memory, question: Option<&str>) -> Option<Outcome> {
-        let (row, memory) = self.rows.get_mut(self.keys.get(&repeat_key(again, question)?)?)?;
-        memory.repeat(again);
-        Some(stored(memory, &row.analysis, &row.extractor, true))
-    }
-
-    fn save(&mut self, writer: &mut dyn Writer) -> Result<()> {
-        let mut changed =
-            std::mem::take(self).rows.into_values().filter(|(row, memory)| row.memory != *memory);
-        changed.try_for_each(|(row, memory)| writer.update(row.key, &memory, None))
-    }
-}
-
-fn stored(memory: &Memory, analysis: &Analysis, extractor: &str, duplicate: bool) -> Outcome {
+pub(super) fn stored(memory: &Memory, analysis: &Analysis, extractor: &str, duplicate: bool) -> Outcome {
     let deferred = extractor.starts_with(STALE);
     let extraction = if deferred {
         Extraction::default()

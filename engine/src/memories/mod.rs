@@ -6,6 +6,7 @@ mod inbox;
 mod ingest;
 pub(crate) mod preloading;
 pub(crate) mod reading;
+mod repeats;
 
 pub use self::editing::Reextracted;
 pub use self::inbox::HeldTurns;

@@ -24,7 +24,7 @@
 //! 2. `CurrentViews::rebuilding`.
 //! 3. `Embeddings::active`. A thread must not take it twice, even to read, as a writer may be queued between.
 //! 4. `Pages::writing`, which is reentrant.
-//! 5. The ledger's write transaction. For a replica that is the SQLite connection, then the PostgreSQL
+//! 5. The turn to lead a group commit, then the ledger's write transaction. For a replica that is the SQLite connection, then the PostgreSQL
 //!    session, then the team's head row.
 //! 6. `GraphView::writing` or `VectorView::commits`.
 //! 7. One namespace's index, which `with_index` holds while its closure runs.

@@ -7,8 +7,9 @@ use tempfile::TempDir;
 
 use super::stand_in::open;
 use super::*;
+use crate::core::Verdict;
 use crate::pages::{Cited, Page, PageKind};
-use crate::{Forget, Memory};
+use crate::{Forget, Memory, NewMemory};
 
 const NAMESPACE: &str = "default";
 
@@ -62,5 +63,42 @@ fn a_section_that_left_its_file_can_come_back_and_a_forgotten_one_cannot() -> Re
     let forgotten = store.forget(NAMESPACE, &Forget::id(section.id).purged())?;
     assert!(forgotten.still_in.len() == 1 && !store.eraser().is_erasure_due()?);
     assert!(sync(&section.content)?.is_empty());
+    Ok(())
+}
+
+#[test]
+fn writes_that_wait_together_share_a_transaction_and_one_that_fails_takes_no_other_with_it() -> Result<()> {
+    let (_folder, store) = open()?;
+    let (core, taken) = (&store.parts.core, add(&store, "The first.")?.id);
+    let mut clash = NewMemory::new("Its id is taken.");
+    clash.id = Some(taken);
+    let blocker = core.ledger.write()?;
+    let queued = |count| {
+        while core.waiting_writes() < count {
+            std::thread::yield_now();
+        }
+    };
+    let (added, sees_uncommitted) = std::thread::scope(|scope| {
+        let batches =
+            [vec!["Before.".into()], vec!["Beside the clash.".into(), clash], vec!["After.".into()]];
+        let mut adds = Vec::new();
+        for batch in batches {
+            adds.push(scope.spawn(|| store.add_batch(NAMESPACE, batch).is_ok()));
+            queued(adds.len());
+        }
+        let last = scope.spawn(|| {
+            core.write_in_group(&[], |core, writer| {
+                Ok(Verdict::Commit(writer.head()? - core.ledger.read()?.head()?))
+            })
+        });
+        queued(4);
+        drop(blocker);
+        (Vec::from_iter(adds.into_iter().filter_map(|add| add.join().ok())), last.join().ok())
+    });
+    assert_eq!((added, sees_uncommitted.transpose()?), (vec![true, false, true], Some(2)));
+    let mut texts =
+        Vec::from_iter(store.list(NAMESPACE, 0, usize::MAX)?.into_iter().map(|memory| memory.content));
+    texts.sort();
+    assert_eq!(texts, ["After.", "Before.", "The first."]);
     Ok(())
 }

@@ -14,10 +14,14 @@ mod version_1;
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use lru::LruCache;
 use memlace_text::markdown::FrontMatter;
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 
 use self::encoding::Encoding;
@@ -27,6 +31,9 @@ pub(super) use self::marks::{Author, authors, is_marker};
 use super::Audience;
 use crate::folder::{sync, sync_with_parents};
 use crate::{Error, Result};
+
+const REMEMBERED_PAGES: NonZeroUsize = NonZeroUsize::new(1024).expect("it is not zero");
+const LONGEST_REMEMBERED: usize = 32 << 10;
 
 /// A page, taken apart.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -53,11 +60,21 @@ pub fn joined(parts: &[&str]) -> String {
 impl PageFile {
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        match fs::read(path).and_then(|bytes| Self::parse(&bytes)) {
+        match fs::read(path).and_then(Self::parse_once) {
             Ok(page) => Ok(Some(page)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::file(path, error)),
         }
+    }
+
+    /// Every call to the wiki reads all its pages, and few have changed since the last.
+    fn parse_once(bytes: Vec<u8>) -> io::Result<Self> {
+        static PARSED: LazyLock<Mutex<LruCache<Vec<u8>, PageFile>>> =
+            LazyLock::new(|| Mutex::new(LruCache::new(REMEMBERED_PAGES)));
+        if bytes.len() > LONGEST_REMEMBERED {
+            return Self::parse(&bytes);
+        }
+        PARSED.lock().try_get_or_insert_ref(bytes.as_slice(), || Self::parse(&bytes)).cloned()
     }
 
     fn parse(bytes: &[u8]) -> io::Result<Self> {
