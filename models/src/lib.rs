@@ -3,6 +3,7 @@
 //!
 //! This is an internal crate of `memlace`, whose API is the stable one.
 
+mod allocator;
 pub mod embedding;
 mod error;
 pub mod folder;
@@ -15,6 +16,7 @@ pub mod recipe;
 mod settings;
 pub mod tokenizer_files;
 
+pub use self::allocator::release_freed_memory;
 pub use embedding::{EmbedderChoice, Provider, Purpose, RemoteEmbedders, service};
 pub use error::{Error, Result};
 pub use hub::download_model;

@@ -169,7 +169,7 @@ impl CurrentViews {
             write_graph(&next, &copy)?;
             if copy.is_worth_saving(true) {
                 save(&copy, &next.layout.index(&namespace));
-                copy.release();
+                copy.release(false);
             }
             copies.extend(self.indexes.is_loaded(&namespace).then_some(copy));
         }

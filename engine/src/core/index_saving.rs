@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use memlace_models::release_freed_memory;
 use parking_lot::RwLockUpgradableReadGuard;
 
 use super::index_cache::Cell;
@@ -18,8 +19,9 @@ pub(super) fn tend(cells: &[Arc<Cell>], budget: usize, is_closing: bool) {
     for cell in cells {
         let guard = cell.index.upgradable_read();
         let Some((index, path)) = guard.as_ref().zip(cell.path.as_ref()) else { continue };
-        let releasable = index.releasable_bytes();
-        let releases = !is_closing && total > budget && releasable >= LEAST_RELEASED;
+        let keeps_hot = total.saturating_sub(index.releasable_bytes(true)) + LEAST_RELEASED <= budget;
+        let releasable = index.releasable_bytes(keeps_hot);
+        let releases = !is_closing && total > budget && index.releasable_bytes(false) >= LEAST_RELEASED;
         let successor = index.is_worth_saving(is_closing || releases).then(|| save(index, path)).flatten();
         if releases || successor.is_some() {
             let mut exclusive = RwLockUpgradableReadGuard::upgrade(guard);
@@ -29,9 +31,11 @@ pub(super) fn tend(cells: &[Arc<Cell>], budget: usize, is_closing: bool) {
                     let earlier = std::mem::replace(index, successor);
                     index.succeed(earlier);
                 }
-                None => index.release(),
+                None => index.release(keeps_hot),
             }
             total = total.saturating_sub(releasable);
+            drop(exclusive);
+            release_freed_memory();
         }
     }
 }

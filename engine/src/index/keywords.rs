@@ -51,7 +51,7 @@ impl Keywords {
     }
 
     pub(super) fn release(&mut self) {
-        self.postings.release();
+        self.postings.release_values();
     }
 
     /// The passages that hold a term, in order, each with how often.

@@ -112,13 +112,13 @@ impl NamespaceIndex {
 
     /// An estimate of the memory that it uses.
     pub(crate) fn bytes(&self) -> usize {
-        BASE + PASSAGE * self.passages.len() + GRAPH_PART * self.graph.size() + self.releasable_bytes()
+        BASE + PASSAGE * self.passages.len() + GRAPH_PART * self.graph.size() + self.releasable_bytes(false)
     }
 
     /// How much of that [`Self::release`] frees, once the index is saved.
-    pub(crate) fn releasable_bytes(&self) -> usize {
+    pub(crate) fn releasable_bytes(&self, keeps_hot: bool) -> usize {
         let storage = self.storage.lock();
-        storage.inserted + storage.file.as_deref().map_or(0, PageFile::paged_in)
+        storage.inserted + storage.file.as_deref().map_or(0, |file| file.releasable(keeps_hot))
     }
 
     /// Reads what searches use, ahead of need, until the index takes `budget`.
@@ -128,12 +128,12 @@ impl NamespaceIndex {
         pages.take_while(|()| self.bytes() < budget).for_each(drop);
     }
 
-    /// Lets go of what is saved.
-    pub(crate) fn release(&mut self) {
+    /// Lets go of what is saved, or of all but the pages that most searches need.
+    pub(crate) fn release(&mut self, keeps_hot: bool) {
         let Storage { file: Some(file), inserted, has_failed: false, .. } = self.storage.get_mut() else {
             return;
         };
-        file.note_release();
+        file.begin_release(keeps_hot);
         *inserted = 0;
         self.entries.iter_mut().flatten().for_each(Paged::release);
         self.by_key.release();

@@ -72,13 +72,13 @@ impl Codes {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Vectors {
     pub dimension: usize,
-    pages: Vec<Paged<Codes>>,
+    pages: Vec<Paged<Codes, true>>,
     count: usize,
     /// The mean of the first vectors. Signs are taken relative to it, which separates vectors better than
     /// signs relative to zero.
     centre: Vec<f32>,
     /// For each 64 dimensions, every vector's signs. Empty while the vectors are few.
-    sketches: Paged<Vec<Vec<u64>>>,
+    sketches: Paged<Vec<Vec<u64>>, true>,
 }
 
 fn signs(values: impl Iterator<Item = bool>, dimension: usize) -> Vec<u64> {

@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ const HEADER_BYTES: usize = 128;
 const BUFFER_BYTES: usize = 1 << 20;
 /// Roughly how many bytes of memory a byte of a page takes once it is read.
 const EXPANSION: usize = 3;
+/// A page this large is about something common, and so is soon needed again.
+const HOT_BYTES: u32 = 16 << 10;
 /// A file is worth copying once this many bytes, and a third of all, are no longer in use.
 const LEAST_GARBAGE: u64 = 4 << 20;
 
@@ -50,7 +52,10 @@ pub(super) struct Page {
 pub(crate) struct PageFile {
     file: File,
     garbage: AtomicU64,
-    paged_in: AtomicUsize,
+    /// The memory taken by the pages that were read. The hot ones are those that most searches need.
+    cold: AtomicUsize,
+    hot: AtomicUsize,
+    keeps_hot: AtomicBool,
 }
 
 /// What a thread unwinds with when a page cannot be read, as `Deref` can return no error.
@@ -67,7 +72,7 @@ pub(crate) fn unless_damaged<T>(work: impl FnOnce() -> T) -> Option<T> {
 impl PageFile {
     /// `file` must be open for reading and writing.
     pub fn new(file: File) -> Arc<Self> {
-        Arc::new(Self { file, garbage: AtomicU64::new(0), paged_in: AtomicUsize::new(0) })
+        Arc::new(Self { file, garbage: 0.into(), cold: 0.into(), hot: 0.into(), keeps_hot: false.into() })
     }
 
     /// What was saved last, unless that is damaged or of another version.
@@ -108,13 +113,18 @@ impl PageFile {
         garbage > LEAST_GARBAGE && self.file.metadata().is_ok_and(|file| 3 * garbage > file.len())
     }
 
-    /// An estimate of the memory that its pages have taken since [`Self::note_release`].
-    pub fn paged_in(&self) -> usize {
-        self.paged_in.load(Relaxed)
+    /// An estimate of the memory that a release would free.
+    pub fn releasable(&self, keeps_hot: bool) -> usize {
+        self.cold.load(Relaxed) + if keeps_hot { 0 } else { self.hot.load(Relaxed) }
     }
 
-    pub fn note_release(&self) {
-        self.paged_in.store(0, Relaxed);
+    /// Says which pages the calls to `release` that follow let go of.
+    pub fn begin_release(&self, keeps_hot: bool) {
+        self.keeps_hot.store(keeps_hot, Relaxed);
+        self.cold.store(0, Relaxed);
+        if !keeps_hot {
+            self.hot.store(0, Relaxed);
+        }
     }
 }
 
@@ -174,10 +184,20 @@ impl Page {
         self.try_read().unwrap_or_else(|| resume_unwind(Box::new(Damaged)))
     }
 
-    /// Reads a value that will stay in memory.
-    pub fn page_in<T: DeserializeOwned>(&self) -> T {
-        self.file.paged_in.fetch_add(size_of::<T>() + EXPANSION * self.extent.length as usize, Relaxed);
+    /// Reads a value that will stay in memory. A dense one takes no more there than in the file.
+    pub fn page_in<T: DeserializeOwned>(&self, is_dense: bool) -> T {
+        let bytes = size_of::<T>() + self.extent.length as usize * if is_dense { 1 } else { EXPANSION };
+        if self.is_hot(is_dense) { &self.file.hot } else { &self.file.cold }.fetch_add(bytes, Relaxed);
         self.read()
+    }
+
+    fn is_hot(&self, is_dense: bool) -> bool {
+        is_dense || self.extent.length >= HOT_BYTES
+    }
+
+    /// Whether the present release leaves it in memory.
+    pub fn is_kept(&self, is_dense: bool) -> bool {
+        self.is_hot(is_dense) && self.file.keeps_hot.load(Relaxed)
     }
 
     fn try_read<T: DeserializeOwned>(&self) -> Option<T> {

@@ -81,3 +81,14 @@ impl<K: Hash + Eq + DeserializeOwned, V: DeserializeOwned> PagedMap<K, V> {
         self.shards.iter_mut().for_each(Paged::release);
     }
 }
+
+impl<K, V> PagedMap<K, Paged<V>> {
+    /// Releases the values and not the keys, so that hot values can stay.
+    pub fn release_values(&mut self) {
+        self.shards
+            .iter_mut()
+            .filter_map(Paged::loaded)
+            .flat_map(HashMap::values_mut)
+            .for_each(Paged::release);
+    }
+}

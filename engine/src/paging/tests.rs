@@ -94,14 +94,33 @@ fn only_what_is_used_is_read_and_only_what_has_changed_is_saved() {
     let (file, raw) = saved();
     let length = || raw.metadata().expect("a file").len();
     let (mut lists, before) = (file.root::<Lists>("1").expect("a root"), length());
-    assert_eq!(file.paged_in(), 0);
+    assert_eq!(file.releasable(false), 0);
     lists.entry(3).or_default().push(1);
     file.save("1", &lists).expect("room");
-    assert!(file.paged_in() > 0 && length() - before < before / 3);
+    assert!(file.releasable(false) > 0 && length() - before < before / 3);
 }
 
 #[test]
 fn a_file_of_another_version_or_with_no_header_has_no_root() {
     assert!(saved().0.root::<Lists>("2").is_none());
     assert!(PageFile::new(temporary()).root::<Lists>("1").is_none());
+}
+
+#[test]
+fn large_and_dense_pages_outlast_a_release_that_keeps_the_hot_ones() -> std::io::Result<()> {
+    type Pages = (Paged<Vec<u8>>, Paged<Vec<u8>>, Paged<Vec<u8>, true>);
+    let file = PageFile::new(tempfile::tempfile()?);
+    let saved: Pages = (Paged::new(vec![1; 100]), Paged::new(vec![2; 100_000]), Paged::new(vec![3; 100]));
+    file.save("1", &saved)?;
+    let (mut small, mut large, mut dense): Pages = file.root("1").expect("it was saved");
+    for keeps_hot in [true, false] {
+        assert_eq!([small[0], large[0], dense[0]], [1, 2, 3]);
+        file.begin_release(keeps_hot);
+        small.release();
+        large.release();
+        dense.release();
+        let loaded = [small.loaded(), large.loaded(), dense.loaded()].map(|value| value.is_some());
+        assert_eq!((loaded, file.releasable(false) > 0), ([false, keeps_hot, keeps_hot], keeps_hot));
+    }
+    Ok(())
 }

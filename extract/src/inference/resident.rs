@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use memlace_models::release_freed_memory;
 use parking_lot::Mutex;
 
-use super::system::release_freed_memory;
 use crate::Result;
 
 /// A loaded model, which several threads run at once.
