@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use memlace_query::Listed;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -223,25 +224,18 @@ impl Field {
 pub struct Listing {
     /// What the memories must match.
     pub condition: Condition,
+    /// Leave out the memories of which nothing holds any longer.
+    pub is_current: bool,
     /// How many to skip.
     pub offset: usize,
     /// The most to list.
     pub limit: usize,
 }
 
-/// One page of a [`Listing`].
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Listed {
-    /// How many memories match, on all pages together.
-    pub count: usize,
-    /// The memories on this page.
-    pub memories: Vec<Memory>,
-}
-
 impl Listing {
     pub(crate) fn page_of(&self, found: &[&Memory]) -> Listed {
         let page = found.iter().skip(self.offset).take(self.limit);
-        Listed { count: found.len(), memories: page.map(|&memory| memory.clone()).collect() }
+        Listed { total: found.len(), memories: page.map(|&memory| memory.clone()).collect() }
     }
 }
 

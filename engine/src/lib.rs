@@ -69,7 +69,7 @@ pub use self::extraction::{ExtractedEntity, ExtractedRelation, Extraction, Utter
 pub use self::index::NamespaceIndex;
 pub use self::labels::{EVERY_NAMESPACE, check_namespace};
 pub use self::limits::Limits;
-pub use self::maintenance::{CacheStats, Health, Reindexed, Stats};
+pub use self::maintenance::{CacheStats, Health, Pending, Reindexed, Stats};
 pub use self::memories::{Added, HeldTurns, NamespaceSummary, Reextracted};
 pub use self::memory::{Edit, Mem0Owner, Memory, NewMemory, Priority, Role, Source, Version};
 pub use self::records::bound_ids::IdLocation;

@@ -37,7 +37,7 @@ pub(crate) struct Filter<'a> {
     sets: Vec<SlotSet>,
     kind: Option<String>,
     viewpoint: Viewpoint,
-    /// Some filter must look at the memory itself: its tags, writer, metadata or entity types.
+    /// Some filter must look at the memory itself: its tags, session, writer, metadata or entity types.
     has_labels: bool,
 }
 
@@ -69,6 +69,7 @@ impl<'a> Filter<'a> {
         }
         let has_labels = kind.is_some()
             || !search.tags.is_empty()
+            || !search.sessions.is_empty()
             || search.written_by.is_some()
             || !search.metadata.is_empty();
         let viewpoint = Viewpoint::new(search.as_of.unwrap_or(Time::MAX_UTC), search.project.as_deref());
@@ -85,6 +86,10 @@ impl<'a> Filter<'a> {
                 .collect()
         }));
         self
+    }
+
+    pub fn viewpoint(&self) -> Viewpoint {
+        self.viewpoint
     }
 
     pub fn allows(&self, slot: Slot) -> bool {
@@ -117,7 +122,7 @@ impl<'a> Filter<'a> {
     }
 
     fn fits(&self, entry: &Entry) -> bool {
-        let Search { tags, written_by, metadata, .. } = self.search;
+        let Search { tags, sessions, written_by, metadata, .. } = self.search;
         let has_kind = |kind: &String| match kind.as_str() {
             DATE => entry
                 .passages
@@ -126,6 +131,7 @@ impl<'a> Filter<'a> {
             kind => entry.entities().iter().any(|&node| self.index.graph().entity(node).kind == kind),
         };
         (tags.is_empty() || tags.iter().any(|tag| entry.memory.tags.contains(tag)))
+            && (sessions.is_empty() || entry.memory.session.as_ref().is_some_and(|it| sessions.contains(it)))
             && (written_by.is_none() || *written_by == entry.memory.written_by)
             && metadata.iter().all(|(field, wanted)| has_value(&entry.memory.metadata, field, wanted))
             && self.kind.as_ref().is_none_or(has_kind)
@@ -181,6 +187,7 @@ mod tests {
         assert_eq!(allowed(json!({"entities": ["Ola", "Kari"]}))?, [1]);
         assert_eq!(allowed(json!({"tags": ["home", "work"]}))?, [0]);
         assert_eq!(allowed(json!({"exclude_tags": ["home"], "exclude_sessions": ["chat"]}))?, [2]);
+        assert_eq!(allowed(json!({"sessions": ["chat", "other"]}))?, [1]);
         assert_eq!(allowed(json!({"entity_type": "Places"}))?, [0]);
         assert!(
             allowed(json!({"entity_type": "planet"})).is_err()

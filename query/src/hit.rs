@@ -69,9 +69,8 @@ pub struct Explanation {
 pub(crate) fn hit(index: &NamespaceIndex, passage: PassageId, question: &Question) -> Hit {
     let (slot, viewpoint) = (index.slot_of_passage(passage), question.viewpoint());
     let (entry, lapsed) = (index.entry(slot), outdated_sentences(index, slot, viewpoint));
-    let (mut memory, mut text) = (entry.memory.clone(), entry.text_of(passage).to_owned());
+    let (memory, mut text) = (viewpoint.visible(entry), entry.text_of(passage).to_owned());
     if viewpoint.hides_part_of(entry) {
-        memory.content = viewpoint.excerpt(entry, 0..memory.content.len());
         text = viewpoint.excerpt(entry, entry.bytes_of(passage));
     }
     let (mut outdated, mut replaced_by) = (Vec::new(), Vec::new());

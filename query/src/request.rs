@@ -27,6 +27,8 @@ pub struct Search {
     pub tags: Vec<String>,
     /// No memory with any of these tags.
     pub exclude_tags: Vec<String>,
+    /// Only turns of any of these sessions.
+    pub sessions: Vec<String>,
     /// No turn of these sessions.
     pub exclude_sessions: Vec<String>,
     /// Only memories that this client stored.
@@ -71,8 +73,10 @@ impl Default for Search {
 impl Search {
     /// Whether no filter picks some memories, other than by project or `as_of`.
     pub(crate) fn is_unfiltered(&self) -> bool {
-        let Self { entities, entity_type, pattern, tags, written_by, metadata, since, until, .. } = self;
-        [entities, tags].iter().all(|list| list.is_empty())
+        let Self {
+            entities, entity_type, pattern, tags, sessions, written_by, metadata, since, until, ..
+        } = self;
+        [entities, tags, sessions].iter().all(|list| list.is_empty())
             && [entity_type, pattern, written_by].iter().all(|text| text.is_none())
             && metadata.is_empty()
             && since.or(*until).is_none()
@@ -95,6 +99,7 @@ impl Search {
             boost: None,
             tags: Vec::new(),
             exclude_tags: Vec::new(),
+            sessions: Vec::new(),
             exclude_sessions: Vec::new(),
             written_by: None,
             project: None,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memlace_engine::Memory;
 use memlace_engine::NamespaceIndex;
 use memlace_engine::index::{EdgeId, Entry, Period, ProjectId};
 use memlace_engine::time::Time;
@@ -46,6 +47,15 @@ impl Viewpoint {
             true => overlap(&entry.personal, sentence),
             false => !self.hides_part_of(entry) || entry.memory.time_of(sentence) <= self.now,
         }
+    }
+
+    /// A memory with only the text that can be seen from here.
+    pub(crate) fn visible(self, entry: &Entry) -> Memory {
+        let mut memory = entry.memory.clone();
+        if self.hides_part_of(entry) {
+            memory.content = self.excerpt(entry, 0..memory.content.len());
+        }
+        memory
     }
 
     /// The sentences in view among some bytes of a memory, as they are written.

@@ -8,7 +8,7 @@ use memlace_api::{
     Operation, Request, Result, StoreOperation,
 };
 use memlace_engine::import::Line;
-use memlace_engine::{EVERY_NAMESPACE, Limits, Mode, Scope};
+use memlace_engine::{EVERY_NAMESPACE, Limits, Mode, Pending, Scope};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
@@ -137,6 +137,11 @@ impl Caller {
         let mut found = self.unchecked(StoreOperation::namespaces())?;
         found.retain(|namespace| self.scope.reaches(&namespace.name));
         Ok(found)
+    }
+
+    /// This tells of every namespace, so it is only for a caller that reaches them all.
+    pub fn pending(&self) -> Result<Pending> {
+        self.unchecked(StoreOperation::pending())
     }
 
     /// The caller in each namespace that it reaches, or only in the one that it named.

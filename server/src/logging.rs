@@ -12,7 +12,7 @@ use std::panic::PanicHookInfo;
 use std::time::Instant;
 
 use memlace_api::blocking::StoreHandle;
-use memlace_api::{Error, Request, Result};
+use memlace_api::{Error, ErrorKind, Request, Result};
 use serde_json::value::RawValue;
 use tracing::Subscriber;
 use tracing_subscriber::filter::{LevelFilter, Targets};
@@ -89,6 +89,16 @@ pub(crate) fn run_logged(
     let (operation, started) = (request.call.name(), Instant::now());
     let reply = request.run(store, out);
     let outcome = || reply.as_ref().map_or_else(|error| format!("{:?}", error.kind()), |_| "Ok".to_owned());
+    // The callers' own mistakes are not the store's.
+    let is_fault = |error: &&Error| {
+        matches!(
+            error.kind(),
+            ErrorKind::Storage | ErrorKind::Model | ErrorKind::Unavailable | ErrorKind::Incompatible
+        )
+    };
+    if let Some(error) = reply.as_ref().err().filter(is_fault).filter(|it| it.missing_model().is_none()) {
+        tracing::error!(%operation, error = %error.for_log(), "an operation failed");
+    }
     tracing::debug!(%operation, outcome = %outcome(), elapsed = ?started.elapsed());
     reply
 }

@@ -1,13 +1,17 @@
 //! Every plain operation on a namespace.
 
+use std::collections::HashSet;
+
 use memlace_engine::{CacheStats, Reextracted};
 use memlace_query as query;
+use memlace_query::Listed;
 use memlace_query::observations::{Observed, Selection, observed};
+use memlace_query::staleness::{Staleness, staleness, wholly_outdated};
 use serde_json::Value;
 
 use super::Operation;
 use super::definition::operations;
-use crate::condition::{Condition, Field, Group, Listed, Listing};
+use crate::condition::{Condition, Field, Group, Listing};
 use crate::{
     Added, Connections, Context, ContextRequest, DuplicateGroup, Edit, Entity, EntityChange, Event,
     Extraction, Fact, FactChange, FactsRequest, Forget, Forgotten, GraphRequest, Hit, KnowledgeGraph, Link,
@@ -39,9 +43,10 @@ operations! {
         this.store.with_view_repair(|| query::search(&this.store, &this.name, &search, reranker))
     }
 
-    /// Like `search`, among the memories that meet a condition.
-    internal Reads fn search_where(this; search: Search, condition: Condition) -> Vec<Hit> {
-        let is_wanted = |memory: &Memory| condition.holds(memory);
+    /// Like `search`, among the memories that meet a condition, and of which something still holds if `is_current`.
+    internal Reads fn search_where(this; search: Search, condition: Condition, is_current: bool) -> Vec<Hit> {
+        let outdated = if is_current { this.wholly_outdated(search.as_of)? } else { HashSet::new() };
+        let is_wanted = |memory: &Memory| condition.holds(memory) && !outdated.contains(&memory.id);
         this.store.with_view_repair(|| query::search_among(&this.store, &this.name, &search, None, Some(&is_wanted)))
     }
 
@@ -84,8 +89,19 @@ operations! {
 
     /// A page of the memories that meet a condition, the newest first.
     internal Reads fn list_where(this; listing: Listing) -> Listed {
-        let is_wanted = |memory: &Memory| listing.condition.holds(memory);
+        let outdated = if listing.is_current { this.wholly_outdated(None)? } else { HashSet::new() };
+        let is_wanted = |memory: &Memory| listing.condition.holds(memory) && !outdated.contains(&memory.id);
         this.store.with_matching(&this.name, is_wanted, |found| listing.page_of(&found))
+    }
+
+    /// A page of the memories that pass a search's filters, the newest first.
+    internal Reads fn list_filtered(this; filters: Search, offset: usize, limit: usize) -> Listed {
+        this.store.with_view_repair(|| query::list(&this.store, &this.name, &filters, offset, limit))
+    }
+
+    /// What has become of each of these memories, if it is outdated.
+    internal Reads fn staleness(this; ids: Vec<String>, as_of: Option<Time>) -> Vec<Option<Staleness>> {
+        this.store.with_index(&this.name, |index| Ok(ids.iter().map(|id| staleness(index, index.slot_of(id)?, as_of)).collect()))
     }
 
     /// Groups the memories that meet a condition by their value in each of the fields.
@@ -242,6 +258,12 @@ operations! {
     public Writes fn configure(this; setting: Setting) -> Value {
         this.store.configure(&this.name, setting)?;
         this.config()
+    }
+}
+
+impl crate::blocking::Namespace {
+    fn wholly_outdated(&self, as_of: Option<Time>) -> Result<HashSet<String>> {
+        self.store.with_index(&self.name, |index| Ok(wholly_outdated(index, as_of)))
     }
 }
 

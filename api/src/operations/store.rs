@@ -25,6 +25,11 @@ operations! {
         this.store.await_sequence(sequence)
     }
 
+    /// The work that the store has put off.
+    internal Reads fn pending(this) -> memlace_engine::Pending {
+        this.store.pending()
+    }
+
     /// Checks the ledger, and compares both views with it.
     public Reads fn check(this) -> Health {
         this.store.check()

@@ -81,7 +81,7 @@ pub(super) enum Command {
     Find(SearchFlags),
     /// Print facts and passages for a prompt; without a query, a briefing
     #[command(group(ArgGroup::new("filters").multiple(true).requires("query").args([
-        "entities", "entity_type", "pattern", "boost", "tags", "exclude_tags", "exclude_sessions", "written_by", "metadata", "since", "until", "as_of", "min_score", "weights", "rerank", "coarse",
+        "entities", "entity_type", "pattern", "boost", "tags", "exclude_tags", "sessions", "exclude_sessions", "written_by", "metadata", "since", "until", "as_of", "min_score", "weights", "rerank", "coarse",
     ])))]
     #[command(mut_arg("top_k", |flag| flag.hide(true)), mut_arg("explain", |flag| flag.hide(true)))]
     Context {
@@ -205,6 +205,9 @@ pub(super) enum Command {
         #[arg(long, default_value = "memlace")]
         tools: Tools,
     },
+    /// Serve REST to the Python or TypeScript package that runs this
+    #[command(hide = true)]
+    ServeParent,
     /// Make, list or revoke the tokens that `serve` asks for
     #[command(subcommand)]
     Token(token::Command),

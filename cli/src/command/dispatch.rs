@@ -100,6 +100,7 @@ impl Session {
             Command::Mcp { tools } => {
                 mcp::over_stdio(&self.client, &self.namespace, self.is_namespace_forced, tools.into())
             }
+            Command::ServeParent => http::serve_parent(&self.client, &self.namespace),
             Command::Token(command) => self.token(command),
             Command::Redact { id, remove } => {
                 self.show(Operation::redact(id, remove), None, render::redacted)

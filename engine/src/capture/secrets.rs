@@ -1,4 +1,4 @@
-//! Finds keys, tokens, private keys and passwords in a text.
+//! Finds keys, tokens, private keys, passwords and card numbers in a text.
 //!
 //! `leakguard` knows vendors' formats, and has nothing to compile when a hook starts. The rules here find a
 //! secret of any vendor: by the name that it is given, by its place in a URL, or by looking random.
@@ -29,7 +29,7 @@ const VENDORS: &[Kind] = &[
 /// A pattern, and a check of what it matched. The last group that took part is the secret.
 struct Rule(Regex, fn(&str, &Captures) -> bool);
 
-static RULES: LazyLock<[Rule; 7]> = LazyLock::new(|| {
+static RULES: LazyLock<[Rule; 8]> = LazyLock::new(|| {
     let rule = |pattern: &str, check| {
         Rule(RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid"), check)
     };
@@ -50,6 +50,12 @@ static RULES: LazyLock<[Rule; 7]> = LazyLock::new(|| {
         // A private key whose end was not pasted.
         rule(r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\[nr])*[\w+/=]{16,})+)", |_, _| true),
         rule(r"\b([a-z]{2,8}[_-](?:\w{2,4}[_-])?[0-9a-f]{32,})\b", |_, _| true),
+        // `leakguard` alone would run on into an expiry date, and take one timestamp in ten for a card.
+        rule(
+            r"(?x) (?: ^ | [^\w.-] | \D[.-] ) ( (?: 2[2-7] | 35 | [4-6]\d ) \d\d (?: [\ -]? \d{4} ){3}
+                | 3[046-9] \d\d [\ -]? \d{6} [\ -]? \d{4,5} ) \b",
+            |value, _| !Redactor::only(&[Kind::CreditCard]).find(value).is_empty(),
+        ),
         // The path of a link names a document, and is passed over, unless it is a webhook's.
         rule(r"://[^\s?#]*hooks?[./][^\s?#]*/([\w-]{20,})|://[^\s?#]*|([\w+/-]{24,}=*)", |value, _| {
             is_random(value)
@@ -57,7 +63,7 @@ static RULES: LazyLock<[Rule; 7]> = LazyLock::new(|| {
     ]
 });
 
-/// Whether the text has a key, a token, a private key or a password.
+/// Whether the text has a key, a token, a private key, a password or a card number.
 pub fn holds_secret(text: &str) -> bool {
     !secrets(text).is_empty()
 }
@@ -188,6 +194,9 @@ mod tests {
             ("My wifi password is §.", "hunter2!".into()),
             ("psql --password § app", "hunter2".into()),
             ("The API key is §, I think.", "0f3a".repeat(8)),
+            ("My card is § 12/28, code 123.", "4111 1111 1111 1111".into()),
+            ("§", "5555-5555-5555-4444".into()),
+            ("Amex no.§.", "378282246310005".into()),
             ("MAPS_KEY='§'", "0f3a".repeat(8)),
         ];
         for (frame, secret) in cases {
@@ -206,6 +215,7 @@ mod tests {
             "DB_PASSWORD=$DB_PASSWORD API_KEY=<your key> postgres://ada:${PASS}@db",
             "Commit 9fceb02d0ae598e95dc970b74767f19372d61af8 and 6513270e-269e-4d37-b2a7-4de452e6b438.",
             "See src/components/UserProfileCard2/useOAuth2ClientCredentials.tsx and sk-learn-pipeline-tutorial-notes.",
+            "At 1700000000004 it read 0.4111111111111111, and order 4111 1111 1111 1112 shipped.",
             "http://localhost:3000/@ada uses Bearer authentication.",
             &format!("https://docs.example.org/document/d/{}/edit", generated(1, 44)),
         ] {

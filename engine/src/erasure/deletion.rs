@@ -122,7 +122,10 @@ pub(crate) fn delete(
 impl Eraser<'_> {
     /// Does the part of a deletion that lies outside the ledger, once it is committed. If this is never reached,
     /// the next erasure does it.
-    pub fn finish_deletion(&self, reason: Reason) -> Result<()> {
+    pub fn finish_deletion(&self, reason: Reason, count: usize) -> Result<()> {
+        if count > 0 {
+            tracing::info!(count, ?reason, "memories were deleted");
+        }
         match reason.cleanup() {
             Cleanup { is_urgent: true, .. } => self.finish_erasure(),
             Cleanup { withdraws_pages: true, .. } => self.pages.withdraw_marked(),

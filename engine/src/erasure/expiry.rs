@@ -83,7 +83,7 @@ impl Eraser<'_> {
             *count = rows.len();
         }
         if !counts.is_empty() {
-            self.finish_deletion(reason)?;
+            self.finish_deletion(reason, counts.values().sum())?;
         }
         Ok(counts.values().sum())
     }

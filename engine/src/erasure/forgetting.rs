@@ -132,7 +132,7 @@ impl Eraser<'_> {
         } else {
             self.core.commit(writer, &[namespace])?;
         }
-        self.finish_deletion(reason)?;
+        self.finish_deletion(reason, rows.len())?;
         let now = time::now();
         let is_counted = |row: &&Row| which.id.is_some() || row.memory.is_live(now);
         Ok(Forgotten { deleted: rows.iter().filter(is_counted).count(), still_in })
@@ -161,7 +161,7 @@ impl Eraser<'_> {
         }
         self.core.commit(writer, &[namespace])?;
         let count = rows.iter().chain(&shortened).filter(|row| row.memory.removed_at.is_none()).count();
-        self.finish_deletion(Reason::Forgotten).map(|()| count)
+        self.finish_deletion(Reason::Forgotten, count).map(|()| count)
     }
 
     /// Deletes these entities' declarations and asserted facts. Their other corrections stay for as long

@@ -122,6 +122,7 @@ impl Eraser<'_> {
         memory.id = replace_hashed_id(&mut *writer, &memory)?;
         note_erasure(&mut *writer, namespace, true)?;
         self.core.commit_and_read(writer, &[namespace], mode, &embedder)?;
+        tracing::info!("a memory was redacted");
         Ok(Some(Redacted { memory, removed: remover.removed, also_in, still_in }))
     }
 }

@@ -200,7 +200,7 @@ impl<C: Deref<Target = Connection>> Reader for Transaction<C> {
     fn old_turns(&self, time: Time) -> Result<Vec<(String, Key)>> {
         // Without its `Z`, a time sorts as text.
         let sql = "SELECT namespace, key FROM memories WHERE memory ->> 'role' > '' AND memory ->> 'priority' != 'high'
-            AND rtrim(memory ->> '$.said_at[#-1]', 'Z') < rtrim(?, 'Z')";
+            AND memory ->> 'mem0_owner' IS NULL AND rtrim(memory ->> '$.said_at[#-1]', 'Z') < rtrim(?, 'Z')";
         self.all(sql, [crate::time::format(time)], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::{Core, EmbedderInfo, Mode};
 use crate::folder::{LEDGER, VIEWS};
-use crate::ledger::FORMAT_VERSION;
-use crate::records::erasure::pending_erasure;
+use crate::ledger::{FORMAT_VERSION, STALE};
+use crate::records::erasure::{pending_erasure, pending_reach};
 use crate::{Error, ErrorKind, Result, time};
 
 /// What a namespace holds.
@@ -48,6 +48,9 @@ pub struct Stats {
     /// Why the models could not read one of those. They try again by themselves.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backlog_error: Option<String>,
+    /// Text that was forgotten here may still be in the store's files, until the next erasure.
+    #[serde(default)]
+    pub erasure_due: bool,
 }
 
 /// What a check of the whole store found.
@@ -76,6 +79,10 @@ pub struct Health {
 pub(crate) fn stats(core: &Core, mode: Mode, namespace: &str) -> Result<Stats> {
     let expired =
         core.ledger.read()?.expired(time::now())?.iter().filter(|(holder, _)| holder == namespace).count();
+    let erasure_due = core
+        .ledger
+        .read()
+        .and_then(|it| Ok(pending_erasure(&*it)?.is_some() && pending_reach(&*it)?.covers(namespace)))?;
     let embedder = core.embeddings.active().info();
     let (backlog, outdated) = core.count_unread_and_outdated(mode, namespace)?;
     core.indexes.with_index(namespace, |index| {
@@ -96,8 +103,29 @@ pub(crate) fn stats(core: &Core, mode: Mode, namespace: &str) -> Result<Stats> {
             ner: core.settings.get().ner.clone(),
             outdated,
             backlog,
+            erasure_due,
             backlog_error: core.unread.failure(namespace).filter(|_| backlog > 0),
         })
+    })
+}
+
+/// The work that the whole store has put off.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Pending {
+    /// Memories that the models have yet to read.
+    pub backlog: usize,
+    /// For how long deleted text has waited to be erased from the files, if any does.
+    pub erasure_seconds: Option<i64>,
+}
+
+pub(crate) fn pending(core: &Core, mode: Mode) -> Result<Pending> {
+    let reader = core.ledger.read()?;
+    let (erasure, waiting) = (pending_erasure(&*reader)?, reader.first_by_extractor(STALE)?);
+    drop(reader);
+    let unread = waiting.iter().map(|(namespace, _)| Ok(core.count_unread_and_outdated(mode, namespace)?.0));
+    Ok(Pending {
+        backlog: unread.sum::<Result<_>>()?,
+        erasure_seconds: erasure.map(|due| (time::now() - due.since).num_seconds()),
     })
 }
 

@@ -6,5 +6,5 @@ pub(crate) mod reindexing;
 
 pub use self::cache::CacheStats;
 pub(crate) use self::health::refuse_lost_changes;
-pub use self::health::{Health, Stats};
+pub use self::health::{Health, Pending, Stats};
 pub use self::reindexing::Reindexed;

@@ -61,7 +61,8 @@ pub(crate) fn with_matching<T>(
 pub(crate) fn turns_by_project(core: &Core, namespace: &str) -> Result<Vec<(Option<String>, usize)>> {
     core.indexes.with_index(namespace, |index| {
         let mut counts = BTreeMap::new();
-        for (_, entry) in index.entries().filter(|(_, entry)| entry.memory.role.is_some()) {
+        let is_captured = |memory: &Memory| memory.role.is_some() && memory.mem0_owner.is_none();
+        for (_, entry) in index.entries().filter(|(_, entry)| is_captured(&entry.memory)) {
             *counts.entry(&entry.memory.project).or_default() += 1;
         }
         Ok(counts.into_iter().map(|(project, count)| (project.clone(), count)).collect())

@@ -135,7 +135,7 @@ impl Mirror {
         if state.bytes_left.is_none()
             && (state.done.updated + state.done.removed > 0 || !plan.used_digests.is_empty())
         {
-            eraser.finish_deletion(Reason::LeftFile)?;
+            eraser.finish_deletion(Reason::LeftFile, state.done.removed)?;
             self.pages.mark_stale(namespace)?;
         }
         Ok(state)

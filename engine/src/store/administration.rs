@@ -8,7 +8,7 @@ use memlace_models::Models;
 use super::Store;
 use crate::backup::{StagedBackup, restore, staging};
 use crate::core::Embedding;
-use crate::maintenance::{CacheStats, Health, Reindexed, Stats, cache, health, reindexing};
+use crate::maintenance::{CacheStats, Health, Pending, Reindexed, Stats, cache, health, reindexing};
 use crate::records::tokens::{Scope, Token};
 use crate::replica::{membership, url_in};
 use crate::{Config, Result, Setting, check_namespace, folder};
@@ -205,6 +205,11 @@ impl Store {
     /// The number of the last change that reads see.
     pub fn sequence(&self) -> Result<u64> {
         self.parts.follower.sequence()
+    }
+
+    /// The work that the store has put off.
+    pub fn pending(&self) -> Result<Pending> {
+        health::pending(&self.parts.core, self.mode)
     }
 
     /// Returns once reads see the change with this number.

@@ -1,4 +1,4 @@
-//! Counts and timings for Prometheus. No label holds a namespace or any user's text.
+//! Counts and timings for Prometheus, and the log of failed requests. Neither holds a namespace or any user's text.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use memlace_api::Error;
+use prometheus::core::Collector;
 use prometheus::{
     HistogramVec, IntCounterVec, IntGauge, Registry, TEXT_FORMAT, TextEncoder, histogram_opts, opts,
 };
@@ -18,8 +19,6 @@ pub(super) struct Metrics {
     registry: Registry,
     requests: IntCounterVec,
     seconds: HistogramVec,
-    namespaces: IntGauge,
-    memories: IntGauge,
 }
 
 impl Metrics {
@@ -34,13 +33,9 @@ impl Metrics {
                 histogram_opts!("http_request_duration_seconds", "Time to answer"),
                 &["route"],
             )?,
-            namespaces: IntGauge::new("namespaces", "Namespaces that hold something")?,
-            memories: IntGauge::new("memories", "Live memories")?,
         };
         metrics.registry.register(Box::new(metrics.requests.clone()))?;
         metrics.registry.register(Box::new(metrics.seconds.clone()))?;
-        metrics.registry.register(Box::new(metrics.namespaces.clone()))?;
-        metrics.registry.register(Box::new(metrics.memories.clone()))?;
         Ok(metrics)
     }
 }
@@ -49,6 +44,9 @@ pub(super) async fn count(State(metrics): State<Arc<Metrics>>, request: Request,
     let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
     let _timer = metrics.seconds.with_label_values(&[&route]).start_timer();
     let response = next.run(request).await;
+    if response.status().is_client_error() || response.status().is_server_error() {
+        tracing::warn!(%route, status = response.status().as_u16(), "a request failed");
+    }
     metrics.requests.with_label_values(&[route.as_str(), response.status().as_str()]).inc();
     response
 }
@@ -62,10 +60,29 @@ pub(super) async fn report(
         let problem = "the metrics cover every namespace; use a token made with --all-namespaces";
         return Err(HttpError::new(StatusCode::FORBIDDEN, "forbidden", problem));
     }
-    let namespaces = caller.unblock(|caller| caller.namespaces()).await?;
-    metrics.namespaces.set(namespaces.len() as i64);
-    metrics.memories.set(namespaces.iter().map(|namespace| namespace.memories as i64).sum());
-    let text = TextEncoder::new().encode_to_string(&metrics.registry.gather()).map_err(Error::output)?;
+    let (namespaces, pending) =
+        caller.unblock(|caller| Ok((caller.namespaces()?, caller.pending()?))).await?;
+    let mut families = metrics.registry.gather();
+    for (name, help, value) in [
+        ("namespaces", "Namespaces that hold something", namespaces.len() as i64),
+        ("memories", "Live memories", namespaces.iter().map(|namespace| namespace.memories as i64).sum()),
+        ("ingest_backlog", "Memories that the models have yet to read", pending.backlog as i64),
+        (
+            "erasure_due",
+            "1 while deleted text may still be in the files",
+            pending.erasure_seconds.is_some().into(),
+        ),
+        (
+            "erasure_wait_seconds",
+            "How long the oldest of that text has waited",
+            pending.erasure_seconds.unwrap_or(0),
+        ),
+    ] {
+        let gauge = IntGauge::new(format!("memlace_{name}"), help).map_err(Error::output)?;
+        gauge.set(value);
+        families.extend(gauge.collect());
+    }
+    let text = TextEncoder::new().encode_to_string(&families).map_err(Error::output)?;
     Ok(([(header::CONTENT_TYPE, TEXT_FORMAT)], text).into_response())
 }
 

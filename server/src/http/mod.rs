@@ -8,6 +8,7 @@ mod mem0;
 mod metrics;
 mod openapi;
 mod peer;
+mod private;
 mod request;
 mod rest;
 mod routes;
@@ -34,6 +35,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::access::Authenticator;
 use self::metrics::Metrics;
+pub use self::private::serve_parent;
 use self::request::HttpError;
 use crate::caller::Backend;
 use crate::logging;

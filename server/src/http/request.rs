@@ -121,6 +121,15 @@ pub(super) fn form(encoded: &[u8]) -> Result<Vec<(String, String)>> {
     pairs.collect()
 }
 
+/// Adds a field of a query to some arguments. One that is repeated becomes a list.
+pub(super) fn add_field(arguments: &mut Map<String, Value>, name: String, value: Value) {
+    match arguments.get_mut(&name) {
+        Some(Value::Array(earlier)) => earlier.push(value),
+        Some(first) => *first = json!([first.take(), value]),
+        None => drop(arguments.insert(name, value)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tokio_util::io::ReaderStream;
 
-use super::request::{HttpError, form, json_object, read_body};
+use super::request::{HttpError, add_field, form, json_object, read_body};
 
 use crate::arguments::{flat_schema, read, take_flag, take_text};
 use crate::caller::Caller;
@@ -146,11 +146,10 @@ impl Route {
     ) -> std::result::Result<Response, HttpError> {
         let (head, body) = request.into_parts();
         let query = form(head.uri.query().unwrap_or_default().as_bytes())?;
-        let mut input: Map<_, _> = query
-            .into_iter()
-            .filter(|(name, _)| name != "namespace")
-            .map(|(name, value)| (name, value.into()))
-            .collect();
+        let mut input = Map::new();
+        for (name, value) in query.into_iter().filter(|(name, _)| name != "namespace") {
+            add_field(&mut input, name, value.into());
+        }
         let file = read_body(body, &caller.limits()?).await?;
         if self.input_place == InputPlace::Json && !file.is_empty() {
             input.extend(json_object(&head.headers, &file)?);

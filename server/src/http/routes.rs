@@ -2,26 +2,69 @@
 
 use axum::http::Method;
 use memlace_api::{
-    Conflict, DateOrder, ExportFormat, Forget, ImportFormat, ImportOptions, Imported, NamespaceSummary,
-    NewMemory, Operation, Result, Time,
+    Conflict, ContextRequest, DateOrder, Error, ExportFormat, Forget, ImportFormat, ImportOptions, Imported,
+    NamespaceSummary, NewMemory, Operation, Result, Search, Time,
 };
 use memlace_engine::import::Rows;
 use memlace_engine::time;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::rest::{Endpoint, Route, RouteRequest};
 
 #[derive(Deserialize, JsonSchema)]
 struct Nothing {}
 
+/// The fields of a search that only order its results.
+const RANKING: [&str; 9] =
+    ["query", "top_k", "boost", "min_score", "weights", "rerank", "coarse", "explain", "counts_as_access"];
+
 #[derive(Deserialize, JsonSchema)]
+#[schemars(transform = without_ranking)]
 struct Page {
     /// How many to skip.
     #[serde(default)]
     offset: usize,
     /// The most to list; 20 by default.
     limit: Option<usize>,
+    #[serde(flatten)]
+    filters: Search,
+}
+
+fn without_ranking(schema: &mut Schema) {
+    if let Some(Value::Object(fields)) = schema.get_mut("properties") {
+        fields.retain(|name, _| !RANKING.contains(&name.as_str()));
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Prompt {
+    /// The budget; 1000 by default.
+    max_tokens: Option<usize>,
+    /// Another place for the query and its filters.
+    search: Option<Search>,
+    #[serde(flatten)]
+    beside: Search,
+}
+
+impl Prompt {
+    fn into_request(self) -> Result<ContextRequest> {
+        let (mut request, mut beside) = (ContextRequest::default(), self.beside);
+        (request.project, request.max_tokens) =
+            (beside.project.take(), self.max_tokens.unwrap_or(request.max_tokens));
+        request.search = match self.search {
+            nested if json!(beside) == json!(Search::default()) => nested,
+            None if !beside.query.trim().is_empty() => Some(beside),
+            None => {
+                return Err(Error::invalid("a briefing takes no filter but `project`; give a `query` too"));
+            }
+            Some(_) => {
+                return Err(Error::invalid("there is a search both in `search` and beside it; give one"));
+            }
+        };
+        Ok(request)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,9 +152,9 @@ fn memories() -> Vec<Route> {
             })
             .deferrable(),
         Endpoint(Method::GET, "/api/memories", "list", "List memories, the latest first").json(
-            "memories",
+            "",
             |RouteRequest::<Page> { caller, input, .. }| {
-                caller.call(Operation::list(input.offset, input.limit.unwrap_or(20)))
+                caller.call(Operation::list_filtered(input.filters, input.offset, input.limit.unwrap_or(20)))
             },
         ),
         Endpoint(Method::GET, "/api/memories/{id}", "get", "One memory").json(
@@ -185,9 +228,11 @@ fn searches() -> Vec<Route> {
             Method::POST,
             "/api/context",
             "context",
-            "Facts and passages for a prompt; without a search, a briefing",
+            "Facts and passages for a prompt; without a query, a briefing",
         )
-        .json("", |RouteRequest { caller, input: request, .. }| caller.call(Operation::context(request))),
+        .json("", |RouteRequest::<Prompt> { caller, input, .. }| {
+            caller.call(Operation::context(input.into_request()?))
+        }),
         Endpoint(
             Method::POST,
             "/api/extract",
@@ -258,6 +303,10 @@ fn store() -> Vec<Route> {
         ),
         Endpoint(Method::GET, "/api/stats", "stats", "What the namespace holds")
             .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::stats())),
+        Endpoint(Method::GET, "/api/cache", "cache_stats", "What is held in memory for the namespace")
+            .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::cache_stats())),
+        Endpoint(Method::POST, "/api/cache/warm", "warm", "Load the namespace and the models")
+            .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::warm(false))),
         Endpoint(Method::GET, "/api/export", "export", "The memories or the graph, as a file").export(
             |input: Export| {
                 input

@@ -43,6 +43,8 @@ struct SearchMemory {
     tags: Option<Vec<String>>,
     /// No memory with any of these tags.
     exclude_tags: Option<Vec<String>>,
+    /// Only turns of these sessions.
+    sessions: Option<Vec<String>>,
     /// No turn of these sessions.
     exclude_sessions: Option<Vec<String>>,
     /// Only memories whose metadata has these values.
@@ -89,7 +91,8 @@ impl Tool for SearchMemory {
             (offset + limit + 1, self.rerank, offset == 0);
         (search.exclude_tags, search.exclude_sessions) =
             (self.exclude_tags.unwrap_or_default(), self.exclude_sessions.unwrap_or_default());
-        search.project = caller.project(self.project)?;
+        (search.sessions, search.project) =
+            (self.sessions.unwrap_or_default(), caller.project(self.project)?);
         let results = caller.call(Operation::search(search))?.into_iter().map(|hit| {
             let mut result = reply::memory(&hit.memory);
             (result["score"], result["replaced_by"]) = (json!(hit.score), json!(hit.replaced_by));

@@ -55,6 +55,12 @@ pub struct Client {
 
 /// The daemon's binary lies beside the command's.
 pub fn daemon_binary() -> Result<PathBuf> {
+    // Its libraries would die of an illegal instruction.
+    #[cfg(target_arch = "x86_64")]
+    if !is_x86_feature_detected!("sse4.2") {
+        let problem = "this processor lacks SSE4.2, which memlace needs; use one from 2011 or later, or give the virtual machine its host's processor type";
+        return Err(Error::new(ErrorKind::Incompatible, problem));
+    }
     let own = std::env::current_exe().map_err(|error| file_error(Path::new("the running program"), error))?;
     Some(own.with_file_name("memlace-owner")).filter(|path| path.exists()).ok_or_else(|| {
         Error::new(

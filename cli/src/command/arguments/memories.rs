@@ -96,6 +96,9 @@ pub(crate) struct SearchFlags {
     /// No memory with this tag; it may be repeated
     #[arg(long = "exclude-tag", value_name = "TAG")]
     exclude_tags: Vec<String>,
+    /// Only turns of this session; if repeated, of any of them
+    #[arg(long = "session", value_name = "SESSION")]
+    sessions: Vec<String>,
     /// No turn of this session; it may be repeated
     #[arg(long = "exclude-session", value_name = "SESSION")]
     exclude_sessions: Vec<String>,
@@ -147,6 +150,7 @@ impl From<SearchFlags> for Search {
         (search.since, search.until, search.as_of) = (flags.since, flags.until, flags.as_of);
         (search.top_k, search.min_score, search.weights) = (flags.top_k, flags.min_score, flags.weights);
         (search.rerank, search.explain) = (flags.rerank || flags.reranker.is_some(), flags.explain);
+        search.sessions = flags.sessions;
         (search.exclude_tags, search.exclude_sessions) = (flags.exclude_tags, flags.exclude_sessions);
         (search.coarse, search.project, search.boost) = (flags.coarse, flags.project, flags.boost);
         search

@@ -1,8 +1,9 @@
-//! Storing messages. No model rewrites them: a turn that is kept becomes a memory as it stands.
+//! Storing messages. No model rewrites them: a turn becomes a memory as it stands, less any secrets.
 
 use std::collections::HashSet;
 
-use memlace_api::{Added, Error, Mem0Owner, NewMemory, Operation, Result, Time};
+use memlace_api::{Added, Error, Mem0Owner, NewMemory, Operation, Result, Role, Time};
+use memlace_engine::capture::without_secrets;
 use memlace_engine::time::{self, Timezone, WrittenTime};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,9 +74,8 @@ pub(super) fn add(mut request: Mem0Request) -> Result<Value> {
     (template.expires_at, template.tags) = (add.expiration_date, add.categories);
 
     let mut turns = turns(&add.messages)?;
-    // An assistant's replies would crowd out what the user said, and come back as if they were facts.
-    if user.is_some() && add.infer != Some(false) && turns.iter().any(|turn| !turn.is_assistants) {
-        turns.retain(|turn| !turn.is_assistants);
+    if add.infer != Some(false) {
+        turns.iter_mut().for_each(|turn| turn.text = without_secrets(&turn.text));
     }
     let caller = request.caller.clone().within(user);
     let mut seen = HashSet::new();
@@ -83,6 +83,7 @@ pub(super) fn add(mut request: Mem0Request) -> Result<Value> {
     let memories = turns.into_iter().map(|turn| {
         let mut memory = caller.attributed(template.clone());
         (memory.content, memory.speaker) = (turn.text, turn.speaker);
+        memory.role = turn.is_assistants.then_some(Role::Assistant);
         memory
     });
     Ok(request.in_expected_form(event::added(&store(&caller, memories.collect())?)))

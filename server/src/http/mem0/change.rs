@@ -121,8 +121,8 @@ pub(super) fn forget(Scope { condition, callers }: Scope) -> Result<Value> {
     let (mut deleted, mut kept) = (0, 0);
     for caller in callers {
         deleted += caller.call(Operation::forget_where(theirs.clone()))?;
-        let listing = Listing { condition: condition.clone(), offset: 0, limit: 0 };
-        kept += caller.call(Operation::list_where(listing))?.count;
+        let listing = Listing { condition: condition.clone(), is_current: false, offset: 0, limit: 0 };
+        kept += caller.call(Operation::list_where(listing))?.total;
     }
     let mut message = format!("Successfully deleted {deleted} memories");
     if kept > 0 {

@@ -23,6 +23,7 @@ struct Find {
     /// By default no result is dropped, since a paraphrase can be the answer and still score very low.
     threshold: f32,
     rerank: bool,
+    latest_only: bool,
     fields: Vec<String>,
     #[serde(deserialize_with = "time::optional_until")]
     reference_date: Option<Time>,
@@ -45,14 +46,15 @@ pub(super) fn search(mut request: Mem0Request) -> Result<Value> {
     search.min_score = find.threshold;
     let mut hits = Vec::new();
     for caller in callers {
-        let operation = Operation::search_where(search.clone(), condition.clone());
-        hits.extend(caller.call(operation)?);
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let operation = Operation::search_where(search.clone(), condition.clone(), find.latest_only);
+        let (scores, memories): (Vec<_>, Vec<_>) =
+            caller.call(operation)?.into_iter().map(|hit| (hit.score, hit.memory)).unzip();
+        hits.extend(scores.into_iter().zip(judged(&caller, &memories, search.as_of, find.latest_only)?));
+        hits.sort_by(|a, b| b.0.total_cmp(&a.0));
         hits.truncate(search.top_k);
     }
-    let results = hits.iter().map(|hit| {
-        let mut result = reply::memory(&hit.memory);
-        result["score"] = hit.score.into();
+    let results = hits.into_iter().map(|(score, mut result)| {
+        result["score"] = score.into();
         reply::with_only_fields(result, &find.fields)
     });
     Ok(request.in_expected_form(json!({ "results": Vec::from_iter(results) })))
@@ -65,6 +67,7 @@ struct List {
     page_size: Option<usize>,
     top_k: Option<usize>,
     limit: Option<usize>,
+    latest_only: bool,
     fields: Vec<String>,
 }
 
@@ -83,21 +86,44 @@ pub(super) fn list(mut request: Mem0Request) -> Result<Value> {
     let (offset, limit) = (page.offset() - skipped_here, skipped_here.saturating_add(page.size));
     let (mut count, mut memories) = (0, Vec::new());
     for caller in callers {
-        let listing = Listing { condition: condition.clone(), offset, limit };
+        let listing = Listing { condition: condition.clone(), is_current: list.latest_only, offset, limit };
         let listed = caller.call(Operation::list_where(listing))?;
-        count += listed.count;
-        memories.extend(listed.memories);
-        memories.sort_by_key(|memory| Reverse(memory.created_at));
+        count += listed.total;
+        let times = listed.memories.iter().map(|memory| memory.created_at);
+        memories.extend(times.zip(judged(&caller, &listed.memories, None, list.latest_only)?));
+        memories.sort_by_key(|(time, _)| Reverse(*time));
         memories.truncate(limit);
     }
-    let shown = memories.iter().skip(skipped_here);
-    let results = shown.map(|memory| reply::with_only_fields(reply::memory(memory), &list.fields)).collect();
+    let shown = memories.into_iter().skip(skipped_here);
+    let results = shown.map(|(_, memory)| reply::with_only_fields(memory, &list.fields)).collect();
     let reply = request.paged(page, count, results);
     Ok(if is_paged { reply } else { request.in_expected_form(reply) })
 }
 
 pub(super) fn get(Mem0Request { caller, path_value: id, .. }: Mem0Request) -> Result<Value> {
-    Ok(reply::memory(&caller.in_namespace_of(&id)?.call(Operation::get(id))?))
+    let caller = caller.in_namespace_of(&id)?;
+    Ok(judged(&caller, &[caller.call(Operation::get(id))?], None, false)?.pop().unwrap_or_default())
+}
+
+/// Memories in Mem0's form, each saying whether it is outdated. With `latest_only`, they lose the sentences that are.
+fn judged(
+    caller: &Caller,
+    memories: &[Memory],
+    as_of: Option<Time>,
+    latest_only: bool,
+) -> Result<Vec<Value>> {
+    let ids = memories.iter().map(|memory| memory.id.clone()).collect();
+    let shown =
+        memories.iter().zip(caller.call(Operation::staleness(ids, as_of))?).map(|(memory, mut stale)| {
+            let mut shown = reply::memory(memory);
+            if let Some(stale) = stale.take_if(|stale| latest_only && !stale.remainder.is_empty()) {
+                shown["memory"] = stale.remainder.into();
+            }
+            shown["outdated"] = stale.is_some().into();
+            shown["replaced_by"] = stale.and_then(|stale| stale.replaced_by).into();
+            shown
+        });
+    Ok(shown.collect())
 }
 
 pub(super) fn history(Mem0Request { caller, path_value: id, .. }: Mem0Request) -> Result<Value> {

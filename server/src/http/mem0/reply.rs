@@ -19,6 +19,7 @@ pub(super) fn memory(memory: &Memory) -> Value {
         // The service gives the run under this name in a list, and under the other in a search.
         "session_id": memory.session,
         "actor_id": memory.speaker,
+        "role": memory.role,
         "metadata": metadata,
         "categories": memory.tags,
         "created_at": memory.created_at,

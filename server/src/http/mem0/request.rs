@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::MOST_ITEMS;
 use crate::arguments::{flat_schema, parse_embedded, read};
 use crate::caller::Caller;
-use crate::http::request::{HttpError, form, json_object, read_body, text};
+use crate::http::request::{HttpError, add_field, form, json_object, read_body, text};
 
 const DEFAULT_PAGE_SIZE: usize = 100;
 
@@ -67,11 +67,7 @@ impl Mem0Request {
         for (name, value) in form(query.as_bytes())?.into_iter().filter(|(name, _)| name != "namespace") {
             let value =
                 if name == "filters" || name == "metadata" { object_in(&value)? } else { value.into() };
-            match arguments.get_mut(&name) {
-                Some(Value::Array(earlier)) => earlier.push(value),
-                Some(first) => *first = json!([first.take(), value]),
-                None => drop(arguments.insert(name, value)),
-            }
+            add_field(&mut arguments, name, value);
         }
         let body = read_body(body, &caller.limits()?).await?;
         if !body.is_empty() {

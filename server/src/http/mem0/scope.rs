@@ -36,11 +36,6 @@ impl Scope {
         for (name, operator) in [("start_date", "gte"), ("end_date", "lte")] {
             parts.extend(take(name).map(|value| json!({ "created_at": { operator: value } })));
         }
-        if take("latest_only").is_some_and(|flag| flag != false && flag != "false") {
-            return Err(Error::invalid(
-                "`latest_only` is not served; leave it out, since a search puts a replacement before what it replaced",
-            ));
-        }
         let whole = json!({ "AND": parts });
         if whole.to_string().len() > LONGEST_FILTER {
             return Err(Error::invalid(format!("the filter has over {LONGEST_FILTER} bytes; shorten it")));
