@@ -37,7 +37,12 @@ conda_licences() {
 native_licences() {
     local record name kept file
     printf '%s\n' "$1"/* | sed 's|.*/|lib/|' >"$scratch/bundled"
-    for record in "$LIBTORCH"/conda-meta/*.json; do
+    local records=("$LIBTORCH"/conda-meta/*.json)
+    if [ -f "$1/libmkl-small.so" ]; then
+        echo lib/libmkl_core.a >>"$scratch/bundled"
+        records+=("$static_mkl"/conda-meta/*.json)
+    fi
+    for record in "${records[@]}"; do
         jq -r '.files[]' "$record" >"$scratch/files"
         grep -qxFf "$scratch/bundled" "$scratch/files" || continue
         name=$(jq -r .name "$record")

@@ -13,6 +13,9 @@ say() { echo "memlace: $*" >&2; }
 fail() { say "$*"; exit 1; }
 has() { command -v "$1" >/dev/null; }
 
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || fail "these scripts need bash 4.4 or later; install it, and put it first in your PATH"
+platform=$(uname -sm)
+
 # Installs Debian packages, or names them.
 install_packages() {
     [ $# -gt 0 ] || return 0
@@ -29,7 +32,8 @@ install_packages() {
 }
 
 has_libclang() {
-    [ -n "${LIBCLANG_PATH:-}" ] ||
+    # Apple's compiler comes with it.
+    [[ -n ${LIBCLANG_PATH:-} || $platform == Darwin* ]] ||
         compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null ||
         compgen -G '/usr/lib*/libclang.so' >/dev/null
 }
@@ -49,19 +53,26 @@ setup_system() {
 }
 
 fetch_from_conda() {
+    local flavour=generic
+    [[ $platform != *x86_64 ]] || flavour=mkl
     say "fetching libtorch 2.4.0 and RocksDB from conda-forge into $2 (1.4 GB on disk)"
     "$1" create --yes --quiet --prefix "$2" --override-channels --channel conda-forge \
-        'libtorch=2.4.0=cpu_mkl*' rocksdb >&2
+        "libtorch=2.4.0=cpu_$flavour*" rocksdb >&2
 }
 
 fetch_from_pytorch() {
-    local missing=()
+    local archive missing=()
+    case $platform in
+        "Linux x86_64") archive=libtorch-cxx11-abi-shared-with-deps-2.4.0%2Bcpu.zip ;;
+        "Darwin arm64") archive=libtorch-macos-arm64-2.4.0.zip ;;
+        *) fail "PyTorch has no libtorch for $platform; install micromamba, or set LIBTORCH to a build of version 2.4.0" ;;
+    esac
     has curl || missing+=(curl)
     has unzip || missing+=(unzip)
     install_packages "${missing[@]}"
     say "fetching PyTorch's libtorch 2.4.0 into $1"
     curl --fail --location --progress-bar --output "$1.zip" \
-        'https://download.pytorch.org/libtorch/cpu/libtorch-cxx11-abi-shared-with-deps-2.4.0%2Bcpu.zip' &&
+        "https://download.pytorch.org/libtorch/cpu/$archive" &&
         unzip -q -o "$1.zip" -d "$1.unpacked" &&
         mv "$1.unpacked/libtorch" "$1" &&
         rm -r "$1.zip" "$1.unpacked"
@@ -74,9 +85,8 @@ setup_native() {
         # The mark is written last, so that an interrupted download is done again.
         if [ ! -f "$LIBTORCH/.complete" ]; then
             (
-                flock 9
+                ! has flock || flock 9
                 [ ! -f "$LIBTORCH/.complete" ] || exit 0
-                [ "$(uname -sm)" = "Linux x86_64" ] || fail "set LIBTORCH to a build of libtorch 2.4.0 for this machine"
                 rm -rf "$LIBTORCH"
                 conda=$(command -v micromamba mamba conda | head -n 1) || true
                 if [ -n "$conda" ]; then fetch_from_conda "$conda" "$LIBTORCH"; else fetch_from_pytorch "$LIBTORCH"; fi ||
@@ -85,7 +95,8 @@ setup_native() {
             ) 9>"$cache/setup.lock"
         fi
     fi
-    [ -f "$LIBTORCH/lib/libtorch_cpu.so" ] || fail "$LIBTORCH has no lib/libtorch_cpu.so; correct LIBTORCH, or unset it"
+    [[ -f $LIBTORCH/lib/libtorch_cpu.so || -f $LIBTORCH/lib/libtorch_cpu.dylib ]] ||
+        fail "$LIBTORCH has no lib/libtorch_cpu; correct LIBTORCH, or unset it"
     # Without a prebuilt RocksDB, oxigraph compiles its own, which takes half an hour longer.
     if [ -f "$LIBTORCH/lib/pkgconfig/rocksdb.pc" ]; then
         export PKG_CONFIG_PATH=$LIBTORCH/lib/pkgconfig

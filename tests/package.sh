@@ -16,8 +16,10 @@ tar --extract --file "$archive" --directory "$home" --strip-components 1
 rm "$archive"
 ln -s "$home/bin/memlace" "$work/links/memlace"
 
+[ "$(du --summarize --apparent-size --bytes "$home" | cut -f 1)" -le 600000000 ] || fail "the archive unpacks to over 600 MB"
+
 expect "CC BY-SA 4.0" "$home/licences/weights/README.md"
-for file in LICENSE docs/guides/install.md licences/native/{libtorch/LICENSE,libstdcxx/GPL-3} licences/explorer/preact/LICENSE \
+for file in LICENSE docs/guides/install.md licences/native/{libtorch/LICENSE,libstdcxx/GPL-3,mkl-static} licences/explorer/preact/LICENSE \
     licences/rust/tokio-1*/LICENSE; do
     compgen -G "$home/$file" >/dev/null || fail "the archive lacks $file"
 done
@@ -51,6 +53,8 @@ alone() {
 alone demo || fail "the demo failed: $(cat "$work/said")"
 expect "lives_in +Trondheim" "$work/said"
 expect "The scratch store is gone" "$work/said"
+# Only this runs every layer on MKL.
+alone --path "$work/none" --precision f32 doctor || fail "the models do not run in f32: $(cat "$work/said")"
 sed -n 's/.*calling init: //p' "$work"/loaded/* | sort -u >"$work/libraries"
 expect "libtorch_cpu.so" "$work/libraries"
 glibc='ld-linux[^/]*|lib(c|m|dl|rt|pthread|util|nss_[a-z]*)\.so\.[0-9]*'

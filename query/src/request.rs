@@ -71,17 +71,6 @@ impl Default for Search {
 }
 
 impl Search {
-    /// Whether no filter picks some memories, other than by project or `as_of`.
-    pub(crate) fn is_unfiltered(&self) -> bool {
-        let Self {
-            entities, entity_type, pattern, tags, sessions, written_by, metadata, since, until, ..
-        } = self;
-        [entities, tags, sessions].iter().all(|list| list.is_empty())
-            && [entity_type, pattern, written_by].iter().all(|text| text.is_none())
-            && metadata.is_empty()
-            && since.or(*until).is_none()
-    }
-
     /// Whether a memory must stay out of the reply, together with the facts that only it states.
     pub(crate) fn excludes(&self, memory: &Memory) -> bool {
         memory.tags.iter().any(|tag| self.exclude_tags.contains(tag))

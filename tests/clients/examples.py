@@ -29,6 +29,8 @@ def rest_examples(id, person):
         "timeline": {"path": person},
         "namespaces": {},
         "stats": {},
+        "cache_stats": {},
+        "warm": {"json": {}},
         "export": {"params": {"format": "nquads"}},
         "add": {"json": {"content": "Ravi Menon works for Globex.", "tags": ["new"]}},
         "add_batch": {"json": {"memories": [{"content": "Ravi Menon works at Globex.", "tags": ["new"]}]}},

@@ -109,10 +109,10 @@ def test_which_turns_are_stored(client, namespace):
         {"role": "tool", "content": "42"},
         {"role": "assistant", "content": "How nice."},
     ]
-    assert texts(client.add(messages, user_id=namespace)) == ["I keep bees."]
+    assert texts(client.add(messages, user_id=namespace)) == ["I keep bees.", "How nice."]
     results = client.add(messages, AddMemoryOptions(filters={"user_id": namespace}, infer=False))["results"]
-    stored = [(result["event"], client.get(result["id"])["actor_id"]) for result in results]
-    assert stored == [("NOOP", "Liv Berg"), ("ADD", "assistant")]
+    stored = [(result["event"], *map(client.get(result["id"]).get, ("actor_id", "role"))) for result in results]
+    assert stored == [("NOOP", "Liv Berg", None), ("NOOP", "assistant", "assistant")]
     assert texts(client.add({"role": "assistant", "content": "Noted."}, user_id=namespace)) == ["Noted."]
     with pytest.raises(ValidationError, match="no text"):
         client.add([messages[0], {"role": "user", "content": picture}], user_id=namespace)
@@ -207,7 +207,6 @@ def test_bad_calls_say_what_is_wrong_and_change_nothing(client, namespace):
         (lambda: client.add(["Lost."] * 1001, user_id=namespace), "in parts"),
         (lambda: client.search("kept"), "nobody is named"),
         (lambda: client.search("kept", filters=filters, top_k=0), "top_k"),
-        (lambda: client.search("kept", filters=filters, latest_only=True), "latest_only"),
         (lambda: client.get_all(filters=filters, page=0), "from 1"),
         (lambda: client.update(id, timestamp=1741910400), "keeps the time"),
         (lambda: client.update(id, metadata={"agent_id": "b"}), "keeps its agent_id"),

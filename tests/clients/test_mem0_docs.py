@@ -27,5 +27,5 @@ def test_the_langchain_example_puts_memories_in_the_prompt(server, namespace, mo
     model = RunnableLambda(lambda prompt: prompts.append(prompt.to_string()) or prompt) | ParrotFakeChatModel()
     assert reply(model, namespace, "I am allergic to peanuts.") == "I am allergic to peanuts."
     reply(model, namespace, "Which snacks should I avoid?")
-    assert ["- I am allergic to peanuts." in prompt for prompt in prompts] == [False, True]
-    assert server.texts(namespace) == ["I am allergic to peanuts.", "Which snacks should I avoid?"]
+    assert ["- user: I am allergic to peanuts." in prompt for prompt in prompts] == [False, True]
+    assert server.texts(namespace) == 2 * ["I am allergic to peanuts."] + 2 * ["Which snacks should I avoid?"]

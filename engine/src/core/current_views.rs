@@ -210,7 +210,9 @@ impl CurrentViews {
             std::thread::sleep(Duration::from_millis(10));
         }
         drop(retired);
-        sweep(&self.folder.path.join(VIEWS), self.current().ok().as_deref())
+        let present = self.current().ok();
+        sweep(&self.folder.path.join(VIEWS), present.as_deref())?;
+        present.map_or(Ok(()), |views| views.delete_strays())
     }
 
     fn fail_if_closing(&self) -> Result<()> {

@@ -92,6 +92,7 @@ impl Views {
                 .ok()
         });
         sweep(home, reopened.as_ref())?;
+        reopened.iter().try_for_each(Self::delete_strays)?;
         reopened
             .map_or_else(|| Self::fresh(home, identity).and_then(|views| views.adopt().map(|()| views)), Ok)
     }
@@ -130,6 +131,22 @@ impl Views {
         self.graphs.get(&if is_large { own } else { self.layout.shared_graph() })
     }
 
+    /// Deletes the indexes and graphs that a renewal has replaced, or has left half built.
+    pub fn delete_strays(&self) -> Result<()> {
+        let delete_all = || -> io::Result<()> {
+            for stray in self.layout.strays()? {
+                self.graphs.close(&stray);
+                delete(&stray)?;
+            }
+            self.layout.folders().iter().try_for_each(|folder| sync(folder))
+        };
+        if self.are_in_place() {
+            delete_all().map_err(|error| Error::file(&self.home, error))
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn are_in_place(&self) -> bool {
         let vectors = self.home.join(&self.generation).join(VECTORS);
         vectors.exists() && self.layout.folders().iter().all(|folder| folder.exists())
@@ -145,7 +162,7 @@ impl Views {
     }
 }
 
-/// Deletes everything in `home` but the views `kept` and their stamp.
+/// Deletes everything in `home` but the generation `kept` and its stamp.
 pub(crate) fn sweep(home: &Path, kept: Option<&Views>) -> Result<()> {
     let sweep = || -> io::Result<()> {
         fs::create_dir_all(home)?;
@@ -158,13 +175,6 @@ pub(crate) fn sweep(home: &Path, kept: Option<&Views>) -> Result<()> {
             if !kept.is_some_and(|views| path.ends_with(STAMP) || path.ends_with(&views.generation)) {
                 delete(&path)?;
             }
-        }
-        if let Some(views) = kept.filter(|views| views.are_in_place()) {
-            for stray in views.layout.strays()? {
-                views.graphs.close(&stray);
-                delete(&stray)?;
-            }
-            views.layout.folders().iter().try_for_each(|folder| sync(folder))?;
         }
         sync(home)
     };

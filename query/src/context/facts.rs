@@ -9,22 +9,22 @@ use memlace_text::terms;
 use super::block::holding;
 use crate::Search;
 use crate::asserted::asserted;
+use crate::filter::Filter;
 use crate::rank::Question;
 
 /// Of an entity with more facts than this, only those that the prompt bears on are listed.
 const FEW_FACTS: usize = 12;
 
 /// The facts of the entities that a prompt names, and then those that its best hits have `stated`. If nothing was
-/// found, only a name that is surely meant brings its facts, and only if no filter would keep them out.
+/// found, only a name that is surely meant brings its facts. Each must be stated by a memory that the filter allows.
 pub(super) fn facts_for<'a>(
     index: &'a NamespaceIndex,
     question: &Question,
-    search: &Search,
+    (search, filter): (&Search, &Filter),
     stated: Option<&[EdgeId]>,
 ) -> Vec<Dated<'a>> {
     let graph = index.graph();
-    let named =
-        question.entities.iter().filter(|it| stated.is_some() || (it.is_topic && search.is_unfiltered()));
+    let named = question.entities.iter().filter(|it| stated.is_some() || it.is_topic);
     let mut edges: Vec<_> = named.flat_map(|it| graph.facts_of(it.node)).map(|(edge, _)| edge).collect();
     edges.extend(stated.into_iter().flatten());
 
@@ -50,7 +50,7 @@ pub(super) fn facts_for<'a>(
         period
             .stating()
             .iter()
-            .any(|origin| origin.slot().is_none_or(|it| !search.excludes(&index.entry(it).memory)))
+            .any(|origin| origin.slot().map_or(filter.allows_assertions(), |it| filter.allows(it)))
     };
     holding(index, edges, question.viewpoint()).filter(is_allowed).collect()
 }
@@ -64,7 +64,8 @@ mod tests {
 
     fn listed(told: &Fixture, search: &Search) -> Vec<String> {
         let index = told.build();
-        let facts = facts_for(&index, &Question::of(&index, search), search, None);
+        let filter = Filter::new(&index, search, None).expect("the filters are valid");
+        let facts = facts_for(&index, &Question::of(&index, search), (search, &filter), None);
         facts.into_iter().map(|(edge, _)| in_words(&index, edge)).collect()
     }
 
@@ -77,6 +78,7 @@ mod tests {
         let task = || Search::new("Help me restart Kestrel");
         assert_eq!(listed(&told, &task()), ["Kestrel: port 7000"]);
         assert!(listed(&told, &Search { tags: vec!["work".to_owned()], ..task() }).is_empty());
+        assert!(listed(&told, &Search { sessions: vec!["other".to_owned()], ..task() }).is_empty());
         assert!(listed(&told, &Search { exclude_sessions: vec!["chat".to_owned()], ..task() }).is_empty());
     }
 

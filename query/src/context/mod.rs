@@ -13,7 +13,9 @@ pub use self::block::Context;
 use self::block::{Block, MOST_PASSAGES};
 use self::briefing::briefing;
 use self::facts::facts_for;
+use crate::filter::Filter;
 use crate::rank::Question;
+use crate::sparql::bound_by;
 use crate::{Hit, Reranker, Search, search};
 
 /// How many of the best hits have their facts listed.
@@ -67,15 +69,28 @@ pub fn context(
         .map(|asked| search(store, namespace, asked, reranker.filter(|_| asked.rerank)))
         .transpose()?
         .unwrap_or_default();
+    let bound = asked
+        .as_ref()
+        .map_or(Ok(None), |it| bound_by(store, namespace, ("--where", &it.pattern), it.as_of))?;
     store.with_index(namespace, |index| {
         Ok(match &asked {
-            Some(asked) => answer(index, asked, &hits, request.max_tokens),
+            Some(asked) => answer(
+                index,
+                (asked, &Filter::new(index, asked, bound.as_deref())?),
+                &hits,
+                request.max_tokens,
+            ),
             None => briefing(index, request.project.as_deref(), request.max_tokens),
         })
     })
 }
 
-fn answer(index: &NamespaceIndex, asked: &Search, hits: &[Hit], budget: usize) -> Context {
+fn answer(
+    index: &NamespaceIndex,
+    (asked, filter): (&Search, &Filter),
+    hits: &[Hit],
+    budget: usize,
+) -> Context {
     let question = Question::of(index, asked);
     let mut block = Block::new(budget, question.viewpoint());
     let entry = |passage| index.entry(index.slot_of_passage(passage));
@@ -85,7 +100,11 @@ fn answer(index: &NamespaceIndex, asked: &Search, hits: &[Hit], budget: usize) -
     hits.retain(|(_, merit)| *merit >= WEAKEST_PASSAGE * best);
     let stated: Vec<_> =
         hits.iter().take(LEADING_HITS).flat_map(|&(passage, _)| entry(passage).edges()).copied().collect();
-    block.facts(index, "Facts", facts_for(index, &question, asked, (!hits.is_empty()).then_some(&stated)));
+    block.facts(
+        index,
+        "Facts",
+        facts_for(index, &question, (asked, filter), (!hits.is_empty()).then_some(&stated)),
+    );
     block.open("Memories");
     for (passage, _) in hits {
         block.quote(index, passage, |_| true);
@@ -107,7 +126,8 @@ mod tests {
         let (index, search) = (moved.build(), Search::new("Where does Ola live?"));
         let hits = [1, 0].map(|passage| crate::hit::hit(&index, passage, &Question::of(&index, &search)));
         assert_eq!(
-            answer(&index, &search, &hits, 1000).text,
+            answer(&index, (&search, &Filter::new(&index, &search, None).expect("it has none")), &hits, 1000)
+                .text,
             "## Facts\n- Ola lives in Rome (since 2021-01-01)\n\n## Memories\n\
              - [2021-01-01, m1] Ola lives in Rome.\n- [2020-01-01, m0, outdated] Ola lives in Oslo.\n"
         );

@@ -16,7 +16,7 @@ use memlace_engine::Scope;
 
 use super::metrics::SeesAllNamespaces;
 use super::peer::Peer;
-use super::request::{HttpError, form, text};
+use super::request::{HttpError, namespace_in, text};
 use super::{Options, mem0};
 use crate::caller::Caller;
 
@@ -75,10 +75,8 @@ impl Authenticator {
             sees_all = scope.reaches(&self.options.namespace);
             scope = scope.pinned_to(&self.options.namespace);
         }
-        let fields = form(request.uri().query().unwrap_or_default().as_bytes())?;
-        let namespace = fields.into_iter().rfind(|(name, _)| name == "namespace").map(|(_, value)| value);
         let caller = Caller::new(self.store.clone(), scope, &self.options.namespace, &name);
-        Ok((caller.within(namespace), SeesAllNamespaces(sees_all)))
+        Ok((caller.within(namespace_in(request.uri())?), SeesAllNamespaces(sees_all)))
     }
 }
 

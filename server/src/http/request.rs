@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::http::header::{self, AsHeaderName};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use memlace_api::{Error, ErrorKind, Result};
@@ -119,6 +119,12 @@ pub(super) fn form(encoded: &[u8]) -> Result<Vec<(String, String)>> {
         Ok((decode(parts.next().unwrap_or_default())?, decode(parts.next().unwrap_or_default())?))
     });
     pairs.collect()
+}
+
+/// The namespace that a request's query names.
+pub(super) fn namespace_in(uri: &Uri) -> Result<Option<String>> {
+    let fields = form(uri.query().unwrap_or_default().as_bytes())?;
+    Ok(fields.into_iter().rfind(|(name, _)| name == "namespace").map(|(_, value)| value))
 }
 
 /// Adds a field of a query to some arguments. One that is repeated becomes a list.
