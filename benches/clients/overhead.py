@@ -13,7 +13,7 @@ from statistics import median
 
 from memlace import AsyncMemory, Memory, StoreItem
 
-CALLS, WARM_UP, BAR = 200, 20, 2.0
+CALLS, WARM_UP, BAR = 200, 100, 2.0
 MILLISECONDS = {"ns": 1e-6, "µs": 1e-3, "ms": 1.0, "s": 1e3}
 WORK = re.compile(r"operation=(\w+) outcome=Ok elapsed=([\d.]+)(\w+)")
 Place = dict[str, str]

@@ -6,7 +6,6 @@
 pub mod arguments;
 mod caller;
 pub mod daemon;
-mod daemon_backend;
 pub mod http;
 mod logging;
 pub mod mcp;

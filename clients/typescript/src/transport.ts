@@ -3,7 +3,6 @@
 import http from "node:http";
 import https from "node:https";
 import { resolve } from "node:path";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   AccessError,
@@ -52,6 +51,9 @@ const ERRORS: Record<number, typeof MemlaceError> = {
 
 /** A request that can safely be made again. */
 class Interrupted extends Error {}
+class TimedOut extends Error {}
+
+type Reply = { status: number; type: string; body: string };
 
 export class Transport {
   readonly #url?: URL;
@@ -126,25 +128,38 @@ export class Transport {
       },
       agent: AGENTS[url?.protocol === "https:" ? "https:" : "http:"],
       socketPath: url ? undefined : await socketOf(this.#folder),
-      signal: AbortSignal.timeout(this.#timeout),
+      timeout: this.#timeout,
     };
     try {
-      const response = await new Promise<http.IncomingMessage>((done, fail) => {
+      return await new Promise<Reply>((done, fail) => {
+        const read = (response: http.IncomingMessage) => {
+          const reply = {
+            status: response.statusCode ?? 0,
+            type: response.headers["content-type"] ?? "",
+            body: "",
+          };
+          response
+            .setEncoding("utf8")
+            .on("error", fail)
+            .on("end", () => done(reply));
+          response.on("data", (text) => {
+            reply.body += text;
+          });
+        };
         const { request } = url?.protocol === "https:" ? https : http;
-        (url ? request(url, options, done) : request(options, done)).on("error", fail).end(sent);
+        const sending = url ? request(url, options, read) : request(options, read);
+        sending
+          .on("timeout", () => sending.destroy(new TimedOut("it took too long")))
+          .on("error", fail)
+          .end(sent);
       });
-      return {
-        status: response.statusCode ?? 0,
-        type: response.headers["content-type"] ?? "",
-        body: await text(response),
-      };
     } catch (cause) {
       const { message, syscall, code } = cause as NodeJS.ErrnoException;
       if (syscall === "connect" || syscall === "getaddrinfo" || code === "ECONNREFUSED") {
         throw new Interrupted(`${name} cannot be reached (${code}); check the url and the server`, { cause });
       }
       const problem = `${name} did not finish its reply (${message}), so a write may or may not have been made`;
-      const Failure = isUnrepeatable || options.signal.aborted ? UnavailableError : Interrupted;
+      const Failure = isUnrepeatable || cause instanceof TimedOut ? UnavailableError : Interrupted;
       throw new Failure(`${problem}; check, and try again`, { cause });
     }
   }

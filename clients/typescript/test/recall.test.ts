@@ -5,6 +5,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
@@ -134,4 +135,20 @@ test("a write whose reply is lost is retried and stored once", async () => {
     (await recall.getAll()).map((memory) => memory.id),
     [id],
   );
+});
+
+test("a slow reply is waited for until the timeout, and is then not asked for again", async () => {
+  let requests = 0;
+  const slow = createHttpServer((_, response) => {
+    requests++;
+    setTimeout(() => response.setHeader("content-type", "application/json").end("{}"), 4500).unref();
+  }).listen(0, "127.0.0.1");
+  await once(slow.unref(), "listening");
+  const url = `http://127.0.0.1:${(slow.address() as AddressInfo).port}`;
+  assert.equal((await new Recall({ url }).health()).status, "ok");
+  await assert.rejects(new Recall({ url, timeout: 500 }).health(), {
+    name: "UnavailableError",
+    message: /too long/,
+  });
+  assert.ok(requests <= 2);
 });

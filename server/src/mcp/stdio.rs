@@ -1,30 +1,54 @@
 //! The MCP server on standard input and output.
 
 use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use memlace_api::{Error, Operation, Result};
-use memlace_engine::Scope;
+use memlace_api::{Error, Operation, Request, Result};
+use memlace_engine::{Limits, Mode, Scope};
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde::Serialize;
+use serde_json::value::RawValue;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio_util::sync::CancellationToken;
 
 use super::{Server, Toolset, message};
-use crate::caller::Caller;
-use crate::daemon_backend::DaemonBackend;
+use crate::caller::{Backend, Caller};
 use crate::socket::client::Client;
 use crate::socket::protocol;
 
 /// This only bounds memory. The store has a lower limit, and its refusal names that setting.
 const LONGEST_LINE: usize = 256 << 20;
 
+/// Reaches the store in this folder through its daemon. It connects for each request, since the daemon may
+/// restart.
+struct DaemonBackend(PathBuf, Mode);
+
+impl Backend for DaemonBackend {
+    fn answer(
+        &self,
+        request: Request,
+        out: &mut dyn Write,
+        cancellation: &CancellationToken,
+    ) -> Result<Box<RawValue>> {
+        let mut client = Client::new(&self.0)?;
+        (client.cancellation, client.mode) = (cancellation.clone(), self.1);
+        client.ask(request, out)
+    }
+
+    fn limits(&self) -> Result<Limits> {
+        Client::new(&self.0)?.limits()
+    }
+}
+
 /// Serves until standard input ends. Nothing but JSON-RPC goes to standard output.
 pub fn over_stdio(client: &Client, namespace: &str, is_pinned: bool, toolset: Toolset) -> Result<()> {
     let scope = if is_pinned { Scope::FULL.pinned_to(namespace) } else { Scope::FULL };
-    let mut caller = Caller::new(Arc::new(DaemonBackend::like(client)), scope, namespace, "mcp");
+    let mut caller =
+        Caller::new(Arc::new(DaemonBackend(client.store().to_owned(), client.mode)), scope, namespace, "mcp");
     caller.is_local = true;
     let server = Server::new(toolset, Some(caller.clone()));
     let runtime =
