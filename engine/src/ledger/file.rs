@@ -12,7 +12,6 @@ use rusqlite::{Connection, OpenFlags};
 use rustix::fs::{Access, access};
 
 use super::schema::{self, APPLICATION_ID, FORMAT_VERSION};
-use super::zeroing;
 use crate::{Error, ErrorKind, Result};
 
 /// How long the writer waits for readers at a time.
@@ -40,12 +39,8 @@ fn has_log(path: &Path, ending: &str) -> bool {
     log_of(path, ending).metadata().is_ok_and(|log| log.len() > 0)
 }
 
-fn uri(path: &Path, parameters: &str) -> String {
+pub(super) fn uri(path: &Path, parameters: &str) -> String {
     format!("file:{}?{parameters}", percent_encode(path.as_os_str().as_bytes(), ESCAPED))
-}
-
-pub(super) fn uri_for_writing(path: &Path) -> String {
-    uri(path, &format!("vfs={}", zeroing::vfs().to_string_lossy()))
 }
 
 /// The error for a ledger that has lost some of what it held.
@@ -68,8 +63,7 @@ pub(super) fn create(path: &Path) -> Result<()> {
 /// Connects to a file that exists. It never makes one, as the store may have been deleted meanwhile.
 pub(super) fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE);
-    let connection = Connection::open_with_flags_and_vfs(path, flags, zeroing::vfs())
-        .map_err(|error| Error::file(path, error))?;
+    let connection = Connection::open_with_flags(path, flags).map_err(|error| Error::file(path, error))?;
     connection
         .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
     connection.set_prepared_statement_cache_capacity(64);
@@ -157,4 +151,59 @@ pub(crate) fn inspect(path: &Path) -> Result<Option<&'static str>> {
         Ok(reader.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? == "ok")
     };
     Ok((!has_log(path, "-wal") || !is_whole().unwrap_or(false)).then_some("it has been cut short"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::error::Error;
+
+    use rand::rngs::StdRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::{Connection, File, connect};
+
+    /// Writes and deletes at random, and returns how many deleted texts the file still holds.
+    fn residue(seed: u64, setting: &str) -> Result<usize, Box<dyn Error>> {
+        let (folder, mut random) = (tempfile::tempdir()?, StdRng::seed_from_u64(seed));
+        let path = folder.path().join("notes");
+        File::create(&path)?;
+        let database = connect(&path)?;
+        database.execute_batch(setting)?;
+        let setup = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
+            CREATE TABLE notes (key INTEGER PRIMARY KEY, name TEXT UNIQUE, body TEXT)";
+        database.execute_batch(setup)?;
+        let mut held = BTreeMap::new();
+        for _ in 0..3000 {
+            let (key, name) =
+                (random.random_range(0..3000), format!("<{:012x}>", random.random::<u64>() >> 16));
+            let body = name.repeat(random.random_range(1..40) * if key % 50 == 0 { 30 } else { 1 });
+            database.execute("REPLACE INTO notes VALUES (?, ?, ?)", (key, &name, &body))?;
+            held.insert(key, body);
+        }
+        database.execute_batch("DELETE FROM notes WHERE key % 2 = 1; PRAGMA wal_checkpoint(TRUNCATE)")?;
+        held.retain(|key, _| key % 2 == 0);
+        drop(database);
+
+        let database = Connection::open(&path)?;
+        assert_eq!(database.query_row("PRAGMA integrity_check", [], |row| row.get(0)), Ok("ok".to_owned()));
+        let mut rows = database.prepare("SELECT key, body FROM notes")?;
+        let rows = rows.query_map([], |row| row.try_into())?;
+        assert_eq!(rows.collect::<Result<BTreeMap<i64, String>, _>>()?, held);
+        let (bytes, live) = (std::fs::read(&path)?, Vec::from_iter(held.values().map(|body| &body[..14])));
+        let names = bytes
+            .windows(14)
+            .filter(|it| it[0] == b'<' && it[13] == b'>' && it[1..13].iter().all(u8::is_ascii_hexdigit));
+        Ok(names.filter(|name| !live.iter().any(|live| live.as_bytes() == *name)).count())
+    }
+
+    /// Erasure relies on this. Older releases of SQLite left copies of rows behind when they balanced a tree.
+    #[test]
+    fn no_deleted_text_stays_in_the_file() -> Result<(), Box<dyn Error>> {
+        for seed in 0..4 {
+            assert_eq!(residue(seed, "")?, 0);
+        }
+        assert!(residue(0, "PRAGMA secure_delete = OFF")? > 0);
+        Ok(())
+    }
 }

@@ -10,7 +10,6 @@ mod sqlite;
 mod team;
 mod token_history;
 mod turns;
-mod zeroing;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -9,7 +9,6 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::file::{self, BUSY_WAIT, ReadOnly};
 use super::queries::{Transaction, writer_on};
-use super::zeroing::MOST_PAGES;
 use crate::ledger::{Ledger, Reader, Writer};
 use crate::{Error, ErrorKind, Result};
 
@@ -97,7 +96,7 @@ impl SqliteLedger {
     pub fn copy(from: &Path, to: &Path) -> rusqlite::Result<()> {
         Connection::open_with_flags(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?.backup(
             rusqlite::MAIN_DB,
-            file::uri_for_writing(to),
+            to,
             None::<fn(_)>,
         )
     }
@@ -125,20 +124,13 @@ impl Ledger for SqliteLedger {
     }
 
     fn scrub(&self, rewrites: bool) -> Result<()> {
-        let pages: i64 = self.reader()?.pragma_query_value(None, "page_count", |row| row.get(0))?;
-        if rewrites || pages >= MOST_PAGES {
+        if rewrites {
             self.connection().execute_batch("VACUUM")?;
         }
-        let empty_log = || -> Result<bool> {
-            let writer = self.connection();
-            let is_busy: bool = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-            // The cached pages are not zeroed, and would take old text into the log again.
-            writer.execute_batch("PRAGMA shrink_memory")?;
-            Ok(!is_busy)
-        };
+        let is_busy = || self.connection().query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
         let started = Instant::now();
         // The log can be emptied only once no reader needs it. Writes go on between tries.
-        while !empty_log()? {
+        while is_busy()? {
             if started.elapsed() > LONGEST_READ {
                 let problem = "the ledger's log is still being read, so it is not erased yet; end any export or backup, and run `memlace vacuum`";
                 return Err(Error::new(ErrorKind::StoreInUse, problem));
@@ -150,7 +142,7 @@ impl Ledger for SqliteLedger {
 
     fn copy_to(&self, path: &Path) -> Result<()> {
         // Left to itself, SQLite would write the copy in the way that a read-only ledger is read.
-        let name = file::uri_for_writing(path);
+        let name = file::uri(path, "vfs=unix");
         self.reader()?.execute("VACUUM INTO ?", [name]).map(drop).map_err(|error| Error::file(path, error))
     }
 }
