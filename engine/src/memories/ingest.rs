@@ -3,43 +3,23 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use memlace_text::{Analysis, Turn};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use memlace_text::Turn;
 
+use super::outcome::{Added, Outcome, stored};
 use super::repeats::{Repeats, repeat_key};
 use crate::capture::holds_secret;
 use crate::core::{Core, Mode, Verdict, earlier_turns};
 use crate::erasure::{Reason, delete};
 use crate::ids::{MEMORY_ID, random_id};
 use crate::import::Conflict;
-use crate::ledger::{Derived, Reader, Row, STALE, UnreadKeys, Writer};
+use crate::ledger::{Derived, Reader, Row, UnreadKeys, Writer};
 use crate::memory::unknown_memory;
 use crate::records::bound_ids::note_chosen_id;
 use crate::time::{self, Time};
-use crate::{Error, ErrorKind, Extraction, Memory, NewMemory, Result, check_namespace};
+use crate::{Error, ErrorKind, Memory, NewMemory, Result, check_namespace};
 
 /// The most words in a turn that means little without the question before it.
 const LONGEST_REPLY: usize = 16;
-
-/// The result of storing a memory.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Added {
-    /// Its id.
-    pub id: String,
-    /// The same text was stored already, and now counts as said again.
-    pub duplicate: bool,
-    /// The models will read it in the background, so nothing is listed as found in it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub deferred: bool,
-    /// It seems to hold a secret, and was stored as it is.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub warning: Option<String>,
-    /// What was found in it.
-    #[serde(flatten)]
-    pub extraction: Extraction,
-}
 
 /// A checked memory on its way in. Its id is empty unless the caller gave one.
 #[derive(Clone)]
@@ -47,12 +27,6 @@ pub(crate) struct Draft {
     pub memory: Memory,
     /// Its earlier versions, each with the time it was replaced.
     pub history: Vec<(Memory, Time)>,
-}
-
-pub(crate) enum Outcome {
-    Stored(Added),
-    /// Its id is taken.
-    Skipped,
 }
 
 /// Runs on each draft once all are stored, in their transaction. If it fails, none is stored.
@@ -334,16 +308,6 @@ fn is_same_answer(reader: &dyn Reader, reply: &Row, question: &str, said: Time) 
     };
     // The latest asking is the one that is being answered now.
     Ok(reply.said_at.contains(&said) || asked.memory.said_at.iter().rev().nth(1) <= reply.said_at.last())
-}
-
-pub(super) fn stored(memory: &Memory, analysis: &Analysis, extractor: &str, duplicate: bool) -> Outcome {
-    let deferred = extractor.starts_with(STALE);
-    let extraction = if deferred {
-        Extraction::default()
-    } else {
-        Extraction::of(&memory.content, analysis, memory.day())
-    };
-    Outcome::Stored(Added { id: memory.id.clone(), duplicate, deferred, warning: None, extraction })
 }
 
 fn new_id(reader: &dyn Reader, memory: &Memory) -> Result<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::ingest::{Outcome, stored};
+use super::outcome::{Outcome, stored};
 use crate::ids::fingerprint;
 use crate::ledger::{Key, Row, Writer};
 use crate::{Memory, Result, time};
