@@ -41,6 +41,7 @@ mod mirroring;
 mod model_hub;
 mod models;
 mod notes;
+mod ontology;
 mod own_predicates;
 mod paths;
 mod patterns;

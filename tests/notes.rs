@@ -30,6 +30,7 @@ fn a_page_is_about_what_it_is_named_after() {
         ("People/Tibs.md", "Allergic to walnuts.\n"),
         ("Health.md", "Allergic to pollen.\n\nMy birthday is 2 May.\n"),
         ("Templates/Person.md", "Lives in Paris.\n"),
+        ("clipping.md", "---\noutlet: Skarvik Post\nurl: https://post.example/a\n---\nIt rained.\n"),
     ]);
     let expected = [
         "Maren Holt email m@holt.example",

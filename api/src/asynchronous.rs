@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use crate::{Error, ErrorKind, ExportFormat, Reranker, Result, blocking};
+use crate::{Error, ErrorKind, ExportRequest, Reranker, Result, blocking};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Debug, Clone)]
@@ -50,10 +50,14 @@ impl Namespace {
         Self(self.0.with_reranker(reranker))
     }
 
-    /// Streams the namespace to `out`, and gives `out` back.
-    pub async fn export<W: Write + Send + 'static>(&self, format: ExportFormat, out: W) -> Result<W> {
-        let namespace = self.0.clone();
-        unblock(move || namespace.export(format, out)).await
+    /// Streams the namespace to `out`, and gives `out` back. A format alone is a request too.
+    pub async fn export<W: Write + Send + 'static>(
+        &self,
+        request: impl Into<ExportRequest>,
+        out: W,
+    ) -> Result<W> {
+        let (namespace, request) = (self.0.clone(), request.into());
+        unblock(move || namespace.export(request, out)).await
     }
 
     /// Reads old memories again with the present model and names. Returns how many it read.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use memlace_engine::{Mode, OpenStore, Store};
 use memlace_models::Models;
 
-use crate::{ExportFormat, Reranker, Result};
+use crate::{ExportRequest, Reranker, Result};
 
 /// An open store. Clones share it, and it closes when the last clone or [`Namespace`] is dropped.
 #[derive(Clone)]
@@ -69,9 +69,9 @@ impl Namespace {
         self.store.catch_up_with_team()
     }
 
-    /// Streams the namespace to `out`, and gives `out` back.
-    pub fn export<W: Write>(&self, format: ExportFormat, mut out: W) -> Result<W> {
-        self.store.export(&self.name, format, &mut out).map(|()| out)
+    /// Streams the namespace to `out`, and gives `out` back. A format alone is a request too.
+    pub fn export<W: Write>(&self, request: impl Into<ExportRequest>, mut out: W) -> Result<W> {
+        self.store.export(&self.name, request, &mut out).map(|()| out)
     }
 
     /// Reads old memories again with the present model and names. Returns how many it read.

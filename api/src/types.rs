@@ -1,7 +1,8 @@
 //! The types that the public operations take and return. Package `memlace` exports all of them.
 
-pub use memlace_engine::export::ExportFormat;
+pub use memlace_engine::export::{ExportFormat, ExportRequest};
 pub use memlace_engine::import::{Conflict, DateOrder, ImportFormat, ImportOptions, Imported};
+pub use memlace_engine::index::{Evidence, Side};
 pub use memlace_engine::mirror::Synced;
 pub use memlace_engine::time::{Time, Timezone, parse as parse_time, parse_until as parse_as_of};
 pub use memlace_engine::{

@@ -58,6 +58,9 @@ pub struct FactChange {
     /// for nothing.
     #[serde(default)]
     pub never: bool,
+    /// For an assertion: on whose word, such as an outlet or a URL.
+    #[serde(default)]
+    pub source: Option<String>,
 }
 
 impl FactChange {
@@ -71,6 +74,7 @@ impl FactChange {
             at: None,
             timezone: None,
             never: false,
+            source: None,
         }
     }
 }
@@ -122,6 +126,9 @@ pub struct Claim {
     /// For a retraction, the evidence for the fact at that moment. Format 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) known: Option<Known>,
+    /// On whose word it is asserted, if not the user's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<String>,
 }
 
 /// The memories that spoke of a fact when it was retracted.
@@ -196,7 +203,9 @@ impl Correction {
                 vec![&entity.name]
             }
             Self::Rename { entity, name } | Self::Alias { entity, alias: name } => vec![&entity.name, name],
-            Self::Assert(claim) | Self::Retract(claim) => vec![&claim.subject.name, &claim.object.name],
+            Self::Assert(claim) | Self::Retract(claim) => {
+                [&claim.subject.name, &claim.object.name].into_iter().chain(&claim.source).collect()
+            }
         };
         names.into_iter().map(String::as_str)
     }

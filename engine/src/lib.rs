@@ -48,6 +48,7 @@ pub mod observation;
 mod own_predicates;
 pub mod pages;
 mod paging;
+pub mod rdf;
 mod reach;
 mod records;
 mod replica;
@@ -56,6 +57,7 @@ mod store;
 mod testing;
 pub mod time;
 mod tokens;
+pub mod triples;
 mod views;
 mod weights;
 
@@ -75,5 +77,4 @@ pub use self::memory::{Edit, Mem0Owner, Memory, NewMemory, Priority, Role, Sourc
 pub use self::records::bound_ids::IdLocation;
 pub use self::records::tokens::{Scope, Token};
 pub use self::store::{OpenStore, Store};
-pub use self::views::rdf;
 pub use self::weights::Weights;

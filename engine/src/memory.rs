@@ -1,5 +1,6 @@
 //! A memory, and the requests that make and change one.
 
+mod attribution;
 mod sentence_times;
 
 use chrono::{NaiveDate, TimeDelta};

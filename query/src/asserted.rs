@@ -25,7 +25,7 @@ pub(crate) fn asserted<'a>(
     let passes = |edge: &EdgeId| {
         let ends = <[_; 2]>::from(graph.ends(*edge));
         required.iter().all(|node| ends.contains(node))
-            && kind.as_ref().is_none_or(|kind| ends.iter().any(|&end| graph.entity(end).kind == *kind))
+            && kind.as_ref().is_none_or(|kind| ends.iter().any(|&end| index.is_a(end, kind)))
     };
     let is_timely = |period: &Period| {
         let said = period.from.unwrap_or(period.learned);

@@ -1,17 +1,14 @@
-//! Facts with their periods and sources, and one entity's story in order.
-
-use std::collections::BTreeSet;
+//! Facts with their periods and sources.
 
 use chrono::NaiveDate;
-use memlace_engine::index::{EdgeId, Entry, Node, Origin, Period, Slot};
+use memlace_engine::index::{EdgeId, Node, Origin, Period, Side, Slot};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Claim, NamespaceIndex, Result};
-use memlace_text::{Status, Value, sentences};
+use memlace_text::{Status, Value};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::reliability::is_assistants;
-use crate::spans::joined;
 
 /// Which facts to list. By default, all that hold now.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +72,12 @@ pub struct Fact {
     /// Only an assistant has said so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_assistant: bool,
+    /// If sources contradict each other, what each side says.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disputed: Vec<Side>,
+    /// The sources that its assertions name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub asserted_by: Vec<String>,
     /// In the reply to a retraction: when and why the fact holds all the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub still_holds: Option<String>,
@@ -112,6 +115,8 @@ impl Fact {
             learned_at: period.learned,
             asserted: period.is_asserted(),
             by_assistant: is_assistants(index, period),
+            disputed: index.sides(edge, period),
+            asserted_by: index.asserted_sources(period),
             still_holds: None,
         }
     }
@@ -194,138 +199,6 @@ fn stated_again(index: &NamespaceIndex, fact: &Fact) -> String {
     )
 }
 
-/// One step in an entity's story.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "event", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Event {
-    /// A fact began to hold. One with no start is placed when it was first said.
-    #[non_exhaustive]
-    Began {
-        /// When.
-        at: Time,
-        /// The day of that, for whoever said so.
-        day: NaiveDate,
-        /// The fact.
-        fact: Fact,
-    },
-    /// A fact stopped holding.
-    #[non_exhaustive]
-    Ended {
-        /// When.
-        at: Time,
-        /// The day of that, for whoever said so.
-        day: NaiveDate,
-        /// The fact.
-        fact: Fact,
-    },
-    /// A fact was said to be false.
-    #[non_exhaustive]
-    Denied {
-        /// When.
-        at: Time,
-        /// The day of that, for whoever said so.
-        day: NaiveDate,
-        /// The fact.
-        fact: Fact,
-    },
-    /// A memory that mentions the entity was said.
-    #[non_exhaustive]
-    Said {
-        /// When.
-        at: Time,
-        /// The day of that, for whoever said so.
-        day: NaiveDate,
-        /// The memory's id.
-        id: String,
-        /// Its text.
-        content: String,
-    },
-}
-
-impl Event {
-    /// When it happened.
-    pub fn at(&self) -> Time {
-        match self {
-            Self::Began { at, .. }
-            | Self::Ended { at, .. }
-            | Self::Denied { at, .. }
-            | Self::Said { at, .. } => *at,
-        }
-    }
-
-    /// The day on which it happened.
-    pub fn day(&self) -> NaiveDate {
-        match self {
-            Self::Began { day, .. }
-            | Self::Ended { day, .. }
-            | Self::Denied { day, .. }
-            | Self::Said { day, .. } => *day,
-        }
-    }
-
-    fn order(&self) -> (Time, u8) {
-        let rank = match self {
-            Self::Said { .. } => 0,
-            Self::Ended { .. } => 1,
-            Self::Denied { .. } => 2,
-            Self::Began { .. } => 3,
-        };
-        (self.at(), rank)
-    }
-}
-
-/// What a memory said at one of its times: all of it, unless it is a note that has grown.
-fn said_at(Entry { memory, .. }: &Entry, time: Time) -> String {
-    match memory.has_sentence_times() {
-        true => {
-            joined(&memory.content, sentences(&memory.content).iter().filter(|it| memory.time_of(it) == time))
-        }
-        false => memory.content.clone(),
-    }
-}
-
-/// What was said of an entity, and how its facts changed, the earliest first.
-pub fn timeline(index: &NamespaceIndex, entity: &str, since: Option<Time>) -> Result<Vec<Event>> {
-    let mut entries: Vec<_> = index
-        .graph()
-        .entity(index.find_entity(entity)?)
-        .memories
-        .iter()
-        .map(|&slot| index.entry(slot))
-        .collect();
-    entries.sort_by_key(|entry| entry.order());
-    let said = entries.into_iter().flat_map(|entry| {
-        BTreeSet::from_iter(entry.memory.times()).into_iter().map(|at| Event::Said {
-            at,
-            day: entry.memory.timezone.day(at),
-            id: entry.memory.id.clone(),
-            content: said_at(entry, at),
-        })
-    });
-    let mut events: Vec<_> = said.collect();
-    for fact in facts(index, &FactsRequest { all: true, ..FactsRequest::about(entity) })? {
-        let first = fact.memories.first().and_then(|id| index.slot_of(id)).map(|slot| index.entry(slot));
-        let first_said =
-            first.map(|entry| (entry.first_said(), entry.memory.timezone.day(entry.first_said())));
-        let (at, day) = (fact.valid_from.zip(fact.from_day).or(first_said))
-            .unwrap_or_else(|| (fact.learned_at, time::day(fact.learned_at)));
-        if fact.status == Status::Denied {
-            events.push(Event::Denied { at, day, fact });
-            continue;
-        }
-        events.extend(fact.valid_to.zip(fact.to_day).map(|(at, day)| Event::Ended {
-            at,
-            day,
-            fact: fact.clone(),
-        }));
-        events.extend(fact.valid_to.is_none_or(|to| at < to).then_some(Event::Began { at, day, fact }));
-    }
-    events.retain(|event| since.is_none_or(|since| since <= event.at()));
-    events.sort_by_key(Event::order);
-    Ok(events)
-}
-
 #[cfg(test)]
 mod tests {
     use memlace_engine::index::fixture::{Fixture, year};
@@ -348,16 +221,6 @@ mod tests {
         assert_eq!(listed(None, false)?, ["Rome holds"]);
         assert_eq!(listed(Some(year(2021)), false)?, ["Oslo holds"]);
         assert_eq!(listed(None, true)?, ["Oslo ended", "Rome holds"]);
-        Ok(())
-    }
-
-    #[test]
-    fn at_one_moment_the_memory_comes_first_then_what_ended_then_what_began() -> Result<()> {
-        let events = timeline(&moved(), "Ola", Some(year(2021)))?;
-        assert!(
-            matches!(events[..], [Event::Said { .. }, Event::Ended { .. }, Event::Began { .. }]),
-            "{events:?}"
-        );
         Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! Which memories a search may return. Filters apply before anything is ranked or cut.
 
 use memlace_engine::index::{Entry, Slot};
-use memlace_engine::rdf::Iris;
 use memlace_engine::time::Time;
 use memlace_engine::{Error, Memory, NamespaceIndex, Result};
 use memlace_text::vocabulary::{DATE, NAME_TYPES, entity_type};
@@ -52,7 +51,7 @@ impl<'a> Filter<'a> {
         let is_known = |kind: &str| {
             kind == DATE
                 || NAME_TYPES.contains(&kind)
-                || index.graph().entities().any(|(_, entity)| entity.kind == kind)
+                || index.graph().entities().any(|(node, _)| index.is_a(node, kind))
         };
         if let Some(kind) = kind.as_ref().filter(|kind| !is_known(kind)) {
             return Err(Error::invalid(format!(
@@ -60,8 +59,7 @@ impl<'a> Filter<'a> {
                 NAME_TYPES.join(", ")
             )));
         }
-        let iris = Iris::of(index.namespace());
-        sets.extend(bound.map(|bound| bound.iter().flat_map(|iri| iris.memories(index, iri)).collect()));
+        sets.extend(bound.map(|bound| bound.iter().flat_map(|iri| index.memories_reached_by(iri)).collect()));
         let end = search.until.into_iter().chain(search.as_of).min();
         if search.since.or(end).is_some() {
             let span = search.since.unwrap_or(Time::MIN_UTC)..=end.unwrap_or(Time::MAX_UTC);
@@ -128,7 +126,7 @@ impl<'a> Filter<'a> {
                 .passages
                 .clone()
                 .any(|passage| !self.index.passages()[passage as usize].dates.is_empty()),
-            kind => entry.entities().iter().any(|&node| self.index.graph().entity(node).kind == kind),
+            kind => entry.entities().iter().any(|&node| self.index.is_a(node, kind)),
         };
         (tags.is_empty() || tags.iter().any(|tag| entry.memory.tags.contains(tag)))
             && (sessions.is_empty() || entry.memory.session.as_ref().is_some_and(|it| sessions.contains(it)))

@@ -2,6 +2,7 @@
 //!
 //! This is an internal crate of `memlace`, whose API is the stable one.
 
+pub mod analysis;
 mod answer;
 mod asserted;
 mod context;
@@ -10,6 +11,7 @@ mod facts;
 mod filter;
 mod graph;
 mod hit;
+mod links;
 mod listing;
 pub mod observations;
 pub mod outdated;
@@ -24,21 +26,24 @@ mod search;
 mod spans;
 mod sparql;
 pub mod staleness;
+mod timeline;
 mod viewpoint;
 pub mod wording;
 
 pub use answer::{Answer, Citation, answer, still_unanswered};
 pub use context::{Context, ContextRequest, context};
 pub use duplicates::{DuplicateGroup, duplicates};
-pub use facts::{Event, Fact, FactsRequest, facts, periods_after, periods_of, timeline};
-pub use graph::{Entity, GraphRequest, KnowledgeGraph, Link, entity, knowledge_graph};
+pub use facts::{Fact, FactsRequest, facts, periods_after, periods_of};
+pub use graph::{Entity, GraphRequest, KnowledgeGraph, entity, knowledge_graph};
 pub use hit::{Explanation, Hit};
+pub use links::Link;
 pub use listing::{Listed, list};
-pub use paths::{Connections, find_connections};
+pub use paths::{Connections, Paths, find_connections, paths};
 pub use request::Search;
 pub use rerank::Reranker;
 pub use search::{search, search_among};
 pub use sparql::{CountingAllocator, Sparql, SparqlAnswer, sparql, while_wanted};
+pub use timeline::{Event, Timeline, TimelineRequest, timeline};
 pub use viewpoint::Viewpoint;
 
 /// Settings that make a property test try the same cases on every run.

@@ -4,16 +4,16 @@
 //! the start then follows those distances, so it rarely has to look at all of a hub's edges.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use memlace_engine::index::{EdgeId, EntityId, Node};
+use memlace_engine::index::{EdgeId, EntityId, Extent, Node};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{Error, Limits, NamespaceIndex, Result};
+use memlace_text::Status;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Link;
-use crate::graph::confidence_at;
+use crate::links::{Link, LinkFilter};
 
 /// An entity in more memories than this is a hub, and at most this many of its edges are explored.
 const HUB: usize = 300;
@@ -40,6 +40,27 @@ pub struct Connections {
     /// Use the facts that were true then.
     #[serde(default, deserialize_with = "time::optional_until")]
     pub as_of: Option<Time>,
+    /// Also use the facts that have ended.
+    #[serde(default)]
+    pub ever: bool,
+    /// Use only these predicates, and those that an imported ontology puts below them.
+    #[serde(default)]
+    pub predicates: Vec<String>,
+    /// Use only edges that are at least this sure, from 0 to 1. Being named in one sentence counts as 0.3.
+    pub min_confidence: Option<f32>,
+    /// The names or ids of entities that no path may pass through.
+    #[serde(default)]
+    pub avoid: Vec<String>,
+}
+
+/// The paths that were found.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Paths {
+    /// The fewest hops first.
+    pub paths: Vec<Vec<Link>>,
+    /// If there are none, it says whether there are some through facts that have ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 impl Connections {
@@ -78,7 +99,8 @@ impl Distances {
 
 struct Walker<'a> {
     index: &'a NamespaceIndex,
-    time: Time,
+    filter: LinkFilter<'a>,
+    avoided: HashSet<Node>,
     edges_seen: usize,
 }
 
@@ -88,7 +110,7 @@ impl Walker<'_> {
     }
 
     fn step(&self, edge: EdgeId, to: Node) -> Option<Step> {
-        let confidence = confidence_at(self.index, edge, self.time)?.max(0.01);
+        let confidence = self.filter.confidence(edge).filter(|_| !self.avoided.contains(&to))?.max(0.01);
         let cost = -confidence.ln() + 0.1 * (self.mentions(to) as f32).ln_1p();
         Some(Step { edge, to, cost: (cost * 1000.0) as u32 })
     }
@@ -205,14 +227,41 @@ pub fn find_connections(
             index.graph().entity(start).name
         )));
     }
-    let time = request.as_of.unwrap_or(index.clock());
+    let avoided = request.avoid.iter().map(|name| index.find_entity(name)).collect::<Result<HashSet<_>>>()?;
+    if let Some(end) = goal.into_iter().chain([start]).find(|end| avoided.contains(end)) {
+        let name = &index.graph().entity(end).name;
+        return Err(Error::invalid(format!(
+            "{name} is an end of the path, and so cannot be avoided; name another"
+        )));
+    }
+    let extent = Extent { as_of: request.as_of, ever: request.ever, mentions: true };
+    let filter = LinkFilter::new(index, extent, &request.predicates, request.min_confidence)?;
     let limit = request.limit.unwrap_or(if goal.is_some() { DEFAULT_PATHS } else { DEFAULT_NEIGHBOURS });
-    let paths = Walker { index, time, edges_seen: 0 }.search(start, goal, depth, limit);
+    let mut walker = Walker { index, filter, avoided, edges_seen: 0 };
+    let paths = walker.search(start, goal, depth, limit);
     let described = paths.iter().map(|path| {
         let starts = [start].into_iter().chain(path.iter().map(|step| step.to));
-        path.iter().zip(starts).map(|(step, from)| Link::new(index, step.edge, time, Some(from))).collect()
+        path.iter()
+            .zip(starts)
+            .filter_map(|(step, from)| walker.filter.links(step.edge, Some(from)).next_back())
+            .collect()
     });
     Ok(described.collect())
+}
+
+/// Like [`find_connections`], but tells of past paths where none holds.
+pub fn paths(index: &NamespaceIndex, limits: &Limits, request: &Connections) -> Result<Paths> {
+    let paths = find_connections(index, limits, request)?;
+    let ever = Connections { ever: true, limit: Some(1), ..request.clone() };
+    let past =
+        if paths.is_empty() && !request.ever { find_connections(index, limits, &ever)? } else { Vec::new() };
+    let note = past.iter().flatten().find(|link| link.status == Status::Ended).map(|link| {
+        let Link { from, predicate, to, .. } = link;
+        let until = link.to_day.map(|day| format!(" until {day}")).unwrap_or_default();
+        let disputed = if link.disputed.is_empty() { "" } else { ", which is disputed" };
+        format!("No connection holds, but there is a past one, through {from} {predicate} {to}{until}{disputed}. `--ever` shows it.")
+    });
+    Ok(Paths { paths, note })
 }
 
 #[cfg(test)]
@@ -248,6 +297,43 @@ mod tests {
         );
         assert!(hops(&index, &Connections::between("Ada", "ada")).is_err());
         assert!(hops(&index, &Connections { max_depth: Some(usize::MAX), ..then }).is_err());
+        Ok(())
+    }
+
+    #[test]
+    fn a_past_path_is_told_of_and_comes_with_its_period_and_evidence() -> Result<()> {
+        let marriage = ("Ada", "married_to", "Bo");
+        let told = Fixture::default().fact(year(2015), marriage).stating(year(2019), marriage, Status::Ended);
+        let (index, request) =
+            (told.fact(year(2020), ("Bo", "knows", "Cy")).build(), Connections::between("Ada", "Cy"));
+        let now = paths(&index, &Limits::default(), &request)?;
+        assert!(
+            now.paths.is_empty()
+                && now.note.is_some_and(|note| note.contains("Ada married_to Bo until 2019-01-01"))
+        );
+        let ever = paths(&index, &Limits::default(), &Connections { ever: true, ..request })?;
+        let link = &ever.paths[0][0];
+        assert_eq!(
+            (link.status, link.valid_from, link.valid_to),
+            (Status::Ended, Some(year(2015)), Some(year(2019)))
+        );
+        assert_eq!(
+            Vec::from_iter(link.evidence.iter().map(|it| it.memory.as_deref())),
+            [Some("m0"), Some("m1")]
+        );
+        Ok(())
+    }
+
+    #[test]
+    fn a_path_keeps_to_its_predicates_and_confidence_and_avoids_an_entity() -> Result<()> {
+        let facts = [("Ada", "knows", "Bo"), ("Bo", "knows", "Cy"), ("Ada", "sibling_of", "Cy")];
+        let told = facts.into_iter().fold(Fixture::default(), |told, fact| told.fact(year(2020), fact));
+        let (index, any) = (told.read_by("model", 0.5).build(), Connections::between("Ada", "Cy"));
+        assert_eq!(hops(&index, &any)?, [1, 2]);
+        assert_eq!(hops(&index, &Connections { predicates: vec!["Sibling of".into()], ..any.clone() })?, [1]);
+        assert_eq!(hops(&index, &Connections { min_confidence: Some(0.6), ..any.clone() })?, [2]);
+        assert_eq!(hops(&index, &Connections { avoid: vec!["Bo".into()], ..any.clone() })?, [1]);
+        assert!(hops(&index, &Connections { avoid: vec!["Cy".into()], ..any }).is_err());
         Ok(())
     }
 

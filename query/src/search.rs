@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use memlace_engine::index::PassageId;
-use memlace_engine::rdf::Iris;
 use memlace_engine::{Error, Memory, NamespaceIndex, Result, Store, Weights};
 
 use crate::Search;
@@ -81,8 +80,7 @@ pub(crate) fn search_along(
         let filter = Filter::new(index, request, bound.as_deref())?.among(is_wanted);
         let mut on_path = path.map(|path| path.passages(index, &filter)).unwrap_or_default();
         let is_solved = !on_path.is_empty();
-        let iris = Iris::of(index.namespace());
-        let boosted = boosted.iter().flatten().flat_map(|iri| iris.memories(index, iri));
+        let boosted = boosted.iter().flatten().flat_map(|iri| index.memories_reached_by(iri));
         on_path.extend(
             boosted.flat_map(|slot| index.entry(slot).passages.clone()).map(|passage| (passage, 1.0)),
         );

@@ -66,6 +66,12 @@ pub fn speaker(memory: &Memory) -> Option<String> {
     }
 }
 
+/// What contradicts a period, as in "disputed: Harbour Post denied it on 2025-03-04".
+pub fn dispute_in_words(index: &NamespaceIndex, edge: EdgeId, period: &Period) -> Option<String> {
+    let sides = Vec::from_iter(index.opposition(edge, period).iter().map(ToString::to_string));
+    (!sides.is_empty()).then(|| format!("disputed: {}", sides.join("; ")))
+}
+
 /// When a commitment is to be met, as in "due 2025-05-09".
 pub fn due_in_words(period: &Period) -> Option<String> {
     period.due.map(|due| format!("due {due}"))

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use memlace_api::{
-    Access, Call, Error, ErrorKind, ExportFormat, ImportOptions, Imported, NamespaceSummary, NewMemory,
+    Access, Call, Error, ErrorKind, ExportRequest, ImportOptions, Imported, NamespaceSummary, NewMemory,
     Operation, Request, Result, StoreOperation,
 };
 use memlace_engine::import::Line;
@@ -114,8 +114,8 @@ impl Caller {
         memory
     }
 
-    pub fn export(&self, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
-        self.in_scope(Operation::export(format), out)
+    pub fn export(&self, request: ExportRequest, out: &mut dyn Write) -> Result<()> {
+        self.in_scope(Operation::export(request), out)
     }
 
     /// Rows keep their own namespaces only for a caller that named none and may use all.

@@ -42,8 +42,11 @@ fn a_bad_value_is_reported_at_its_subject() {
 }
 
 #[test]
-fn another_vocabulary_and_xml_entities_are_refused() {
-    assert_has(&refusal("<urn:a> <urn:b> <urn:c> .", ImportOptions::default()), &["vocabulary"]);
+fn another_vocabulary_is_kept_and_xml_entities_are_refused() {
+    assert_eq!(
+        read("<urn:a> <urn:b> <urn:c> .").rows[0]["metadata"]["rdf_triples"],
+        "<urn:a> <urn:b> <urn:c> .\n"
+    );
     let xml = "<?xml version=\"1.0\"?><!DOCTYPE r [<!ENTITY a \"b\">]><r/>";
     assert_has(&refusal(xml, ImportOptions::default()), &["XML entities"]);
 }

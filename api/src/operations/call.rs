@@ -15,7 +15,7 @@ use super::summaries::SummaryCall;
 use super::wiki::WikiCall;
 use super::{Access, json};
 use crate::blocking::StoreHandle;
-use crate::{Error, ErrorKind, ExportFormat, ImportOptions, Result};
+use crate::{Error, ErrorKind, ExportRequest, ImportOptions, Result};
 
 const EXPORT_BUFFER: usize = 64 << 10;
 
@@ -48,7 +48,7 @@ pub enum Call {
         lines: Vec<Line>,
         options: ImportOptions,
     },
-    Export(ExportFormat),
+    Export(ExportRequest),
     /// Asks the daemon to shut down. Every version of it must be able to read this.
     Stop,
 }
@@ -118,8 +118,8 @@ impl Request {
             Call::Import { lines, options } => {
                 json(store.import(&namespace, &lines, options, client.as_deref())?)
             }
-            Call::Export(format) => {
-                json(store.export(&namespace, format, &mut BufWriter::with_capacity(EXPORT_BUFFER, out))?)
+            Call::Export(request) => {
+                json(store.export(&namespace, request, &mut BufWriter::with_capacity(EXPORT_BUFFER, out))?)
             }
             Call::Stop => json(true),
         }

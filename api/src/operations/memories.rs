@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use memlace_engine::{CacheStats, Reextracted};
 use memlace_query as query;
-use memlace_query::Listed;
+use memlace_query::analysis::{
+    self, Central, CentralRequest, Changes, ChangesRequest, Clusters, NetworkRequest,
+};
 use memlace_query::observations::{Observed, Selection, observed};
 use memlace_query::staleness::{Staleness, staleness, wholly_outdated};
+use memlace_query::{Listed, Paths, Timeline, TimelineRequest};
 use serde_json::Value;
 
 use super::Operation;
@@ -168,7 +171,27 @@ operations! {
 
     /// What was said of an entity, and how its facts changed, the earliest first.
     public Reads fn timeline(this, entity: String; since: Option<Time>) -> Vec<Event> {
-        this.store.with_index(&this.name, |index| query::timeline(index, &entity, since))
+        Ok(this.events(TimelineRequest { entity: Some(entity), since, ..TimelineRequest::default() })?.events)
+    }
+
+    /// The same for an entity or for the whole namespace, within limits.
+    internal Reads fn events(this; request: TimelineRequest) -> Timeline {
+        this.store.with_index(&this.name, |index| query::timeline(index, &request))
+    }
+
+    /// The most central entities.
+    internal Reads fn central(this; request: CentralRequest) -> Central {
+        this.store.with_index(&this.name, |index| analysis::central(index, &request))
+    }
+
+    /// The groups that the entities form.
+    internal Reads fn clusters(this; request: NetworkRequest) -> Clusters {
+        this.store.with_index(&this.name, |index| analysis::clusters(index, &request))
+    }
+
+    /// What began, ended and appeared within a span of time.
+    internal Reads fn changes(this; request: ChangesRequest) -> Changes {
+        this.store.with_index(&this.name, |index| analysis::changes(index, &request))
     }
 
     /// The entity with this name or id.
@@ -184,6 +207,11 @@ operations! {
     /// The best paths between entities, the fewest hops first.
     public Reads fn find_connections(this; request: Connections) -> Vec<Vec<Link>> {
         this.store.with_index(&this.name, |index| query::find_connections(index, &this.store.config().limits, &request))
+    }
+
+    /// The same, with a note where only past paths exist.
+    internal Reads fn paths(this; request: Connections) -> Paths {
+        this.store.with_index(&this.name, |index| query::paths(index, &this.store.config().limits, &request))
     }
 
     /// Runs a read-only SPARQL 1.1 query.

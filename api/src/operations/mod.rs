@@ -18,7 +18,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 pub use self::call::{Call, Request, version_mismatch};
 pub use self::summaries::Compactor;
-use crate::{Error, ExportFormat, ImportOptions, Imported, Result};
+use crate::{Error, ExportRequest, ImportOptions, Imported, Result};
 
 /// What an operation does to the store. A token's scope is checked against it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,8 +64,8 @@ impl<Reply: DeserializeOwned> Operation<Reply> {
 
 impl Operation<()> {
     /// Exports the namespace. The bytes are streamed ahead of the reply, to the writer that the sender gives.
-    pub fn export(format: ExportFormat) -> Self {
-        Self::new(Call::Export(format))
+    pub fn export(request: ExportRequest) -> Self {
+        Self::new(Call::Export(request))
     }
 }
 

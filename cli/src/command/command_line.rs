@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
-use memlace_api::{Result, Time};
-use memlace_engine::{Limits, time};
+use memlace_api::Result;
+use memlace_engine::Limits;
 
+use crate::analyze::Analyze;
 use crate::arguments::{
     Add, EditFlags, EntityCommand, Export, Extract, Facts, ForgetFlags, Graph, Paths, SearchFlags,
-    SparqlFlags, Tools, listen_address, namespace, positive, share,
+    SparqlFlags, Timeline, Tools, listen_address, namespace, positive, share,
 };
 use crate::{
     backup, bench, capture, compact, doctor, files, hook, import, journal, maintenance, mem0_sync, setup,
@@ -95,18 +96,15 @@ pub(super) enum Command {
     ExtractEntities(Extract),
     /// List facts, or assert or retract one
     Facts(Facts),
-    /// Tell one entity's story in order
-    Timeline {
-        /// A name or an id
-        entity: String,
-        /// Leave out what happened before
-        #[arg(long, value_name = "TIME", value_parser = time::parse)]
-        since: Option<Time>,
-    },
+    /// Tell one entity's story in order, or the whole namespace's
+    Timeline(Timeline),
     /// List entities and the facts between them
     GetKnowledgeGraph(Graph),
     /// Find the best paths between two entities, or out from one
     FindConnections(Paths),
+    /// Find the central entities, the clusters, or what has changed
+    #[command(subcommand)]
+    Analyze(Analyze),
     /// Run a SPARQL 1.1 query
     Sparql(SparqlFlags),
     /// Write out the memories or the graph

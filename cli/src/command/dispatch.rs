@@ -9,6 +9,7 @@ use memlace_api::{
 };
 use memlace_engine::import::Batches;
 use memlace_engine::time::{self, Time, Timezone, WrittenTime};
+use memlace_query::{Paths, TimelineRequest};
 use memlace_server::arguments::{flat_schema, read};
 
 use memlace_server::{daemon, http, mcp};
@@ -17,7 +18,7 @@ use crate::arguments::{self, EntityCommand, FactCommand, Triple};
 use crate::command_line::Command;
 use crate::session::Session;
 use crate::terminal;
-use crate::{files, render, setup};
+use crate::{files, render, render_graph, setup};
 
 impl Session {
     pub(super) fn dispatch(&mut self, command: Command) -> Result<()> {
@@ -42,28 +43,22 @@ impl Session {
             }
             Command::ExtractEntities(flags) => self.extract(flags),
             Command::Facts(flags @ arguments::Facts { change: Some(FactCommand::Retract { .. }), .. }) => {
-                self.show(facts(flags), Some("facts"), |out, facts| render::retracted(out, facts))
+                self.show(facts(flags), Some("facts"), |out, facts| render_graph::retracted(out, facts))
             }
             Command::Facts(flags) => {
-                self.show(facts(flags), Some("facts"), |out, facts| render::facts(out, facts))
+                self.show(facts(flags), Some("facts"), |out, facts| render_graph::facts(out, facts))
             }
-            Command::Timeline { entity, since } => {
-                self.show(Operation::timeline(entity, since), Some("events"), |out, events| {
-                    render::timeline(out, events)
-                })
-            }
-            Command::GetKnowledgeGraph(flags) => self.show(graph(flags), None, render::graph),
-            Command::FindConnections(flags) => {
-                let mut request = Connections::around(flags.from);
-                (request.to, request.max_depth, request.limit, request.as_of) =
-                    (flags.to, flags.max_depth, flags.limit, flags.as_of);
-                self.show(Operation::find_connections(request), Some("paths"), |out, paths| {
-                    render::paths(out, paths)
-                })
-            }
+            Command::Timeline(arguments::Timeline { entity, since, until, limit }) => self.show(
+                Operation::events(TimelineRequest { entity, since, until, limit }),
+                None,
+                render_graph::timeline,
+            ),
+            Command::GetKnowledgeGraph(flags) => self.show(graph(flags), None, render_graph::graph),
+            Command::FindConnections(flags) => self.show(paths(flags), None, render_graph::paths),
+            Command::Analyze(command) => self.analyze(command),
             Command::Sparql(flags) => self.sparql(flags),
             Command::Export(flags) => self.export(flags),
-            Command::Entities(change) => self.show(entity_change(change), None, render::entity),
+            Command::Entities(change) => self.show(entity_change(change), None, render_graph::entity),
             Command::Get { id: Some(id) } => self.show(Operation::get(id), None, render::memory),
             Command::Get { id: None } => {
                 let limit = if terminal::is_piped() { usize::MAX } else { 20 };
@@ -85,6 +80,10 @@ impl Session {
                 (which.id, which.tag, which.entity) = (flags.id, flags.tag, flags.entity);
                 (which.written_by, which.all, which.purge) = (flags.written_by, flags.all, flags.purge);
                 (which.session, which.project) = (flags.session, flags.project);
+                let unknown =
+                    |error| Error::invalid(format!("the file's path cannot be used: {error}; give another"));
+                let file = flags.file.as_deref().map(files::resolved).transpose().map_err(unknown)?;
+                which.file = file.map(|path| path.to_string_lossy().into_owned());
                 self.show(Operation::forget(which), None, render::forgotten)
             }
             Command::Deduplicate { threshold, merge } => {
@@ -227,7 +226,11 @@ fn facts(flags: arguments::Facts) -> Operation<Vec<Fact>> {
         fact
     };
     match flags.change {
-        Some(FactCommand::Assert(triple)) => Operation::assert_fact(change(triple)),
+        Some(FactCommand::Assert { triple, source }) => {
+            let mut fact = change(triple);
+            fact.source = source;
+            Operation::assert_fact(fact)
+        }
         Some(FactCommand::Retract { triple, never }) => {
             let mut fact = change(triple);
             fact.never = never;
@@ -245,8 +248,17 @@ fn graph(flags: arguments::Graph) -> Operation<KnowledgeGraph> {
     let mut request = GraphRequest::default();
     (request.entity_type, request.entity_name) = (flags.entity_type, flags.entity_name);
     (request.relationship_type, request.limit) = (flags.relationship_type, flags.limit);
-    (request.around, request.as_of) = (flags.around, flags.as_of);
+    (request.around, request.mentions) = (flags.around, flags.mentions);
+    (request.as_of, request.ever) = (flags.when.as_of, flags.when.ever);
     Operation::knowledge_graph(request)
+}
+
+fn paths(flags: arguments::Paths) -> Operation<Paths> {
+    let mut request = Connections::around(flags.from);
+    (request.to, request.max_depth, request.limit) = (flags.to, flags.max_depth, flags.limit);
+    (request.as_of, request.ever, request.avoid) = (flags.when.as_of, flags.when.ever, flags.avoid);
+    (request.predicates, request.min_confidence) = (flags.edges.predicates, flags.edges.min_confidence);
+    Operation::paths(request)
 }
 
 fn entity_change(command: EntityCommand) -> Operation<Entity> {

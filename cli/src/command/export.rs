@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use memlace_api::{Error, ErrorKind, ExportFormat, Result};
+use memlace_api::{Error, ErrorKind, ExportRequest, Result};
 use memlace_s3::Location;
 
 use crate::files::resolved;
@@ -17,16 +17,18 @@ impl Session {
         let by_extension = || flags.out.as_ref()?.extension()?.to_str()?.parse().ok();
         let format =
             flags.format.or_else(by_extension).unwrap_or_default().with_history(flags.include_history)?;
+        let mut request = ExportRequest::from(format);
+        (request.as_of, request.ever, request.mentions) = (flags.when.as_of, flags.when.ever, flags.mentions);
         let Some(path) = flags.out.filter(|path| path != Path::new("-")) else {
-            return self.client.export(&self.namespace, format, &mut self.out);
+            return self.client.export(&self.namespace, request, &mut self.out);
         };
-        let Some(location) = Location::of(&path)? else { return self.export_to_file(&path, format) };
+        let Some(location) = Location::of(&path)? else { return self.export_to_file(&path, request) };
         let (_runtime, stop) = interruption::runtime_and_token()?;
-        memlace_s3::export(&location, &stop, |out| self.client.export(&self.namespace, format, out))?;
+        memlace_s3::export(&location, &stop, |out| self.client.export(&self.namespace, request, out))?;
         self.report_export(&path)
     }
 
-    fn export_to_file(&mut self, path: &Path, format: ExportFormat) -> Result<()> {
+    fn export_to_file(&mut self, path: &Path, request: ExportRequest) -> Result<()> {
         let unwritable = |error: io::Error| {
             Error::new(
                 ErrorKind::Output,
@@ -46,7 +48,7 @@ impl Session {
         }
         if target.exists() && !target.is_file() {
             let mut device = File::options().write(true).open(path).map_err(unwritable)?;
-            return self.client.export(&self.namespace, format, &mut device);
+            return self.client.export(&self.namespace, request, &mut device);
         }
         // The export is written to a temporary file and then renamed, so that a failure leaves an earlier one
         // whole.
@@ -56,7 +58,7 @@ impl Session {
             .permissions(permissions)
             .tempfile_in(target.parent().unwrap_or(&target))
             .map_err(unwritable)?;
-        self.client.export(&self.namespace, format, &mut file)?;
+        self.client.export(&self.namespace, request, &mut file)?;
         file.as_file().sync_all().and_then(|()| Ok(file.persist(&target)?)).map_err(unwritable)?;
         self.report_export(path)
     }

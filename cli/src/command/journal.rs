@@ -11,6 +11,7 @@ use memlace_engine::pages::Layout;
 use crate::arguments::{AgentFlags, SearchFlags, free_text};
 use crate::files::absolute;
 use crate::render::{self, counted, place, preview, say};
+use crate::render_graph;
 use crate::session::Session;
 use crate::terminal::{self, ACCENT, FAINT, PLAIN, Terminal, WARNING};
 
@@ -163,6 +164,10 @@ fn answer(out: &mut Terminal, found: &Answer) -> io::Result<()> {
                 (WARNING, outdated),
             ],
         )?;
+    }
+    if !found.disputed.is_empty() {
+        out.line(0, &[(WARNING, "This is disputed.")])?;
+        render_graph::sides(out, 2, &found.disputed)?;
     }
     render::query(out, found.query.as_deref())
 }

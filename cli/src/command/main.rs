@@ -2,6 +2,7 @@
 //!
 //! It never names the library or `memlace-extract`, so it links no libtorch and starts in milliseconds.
 
+mod analyze;
 mod arguments;
 mod backup;
 mod batch;
@@ -23,6 +24,7 @@ mod journal;
 mod maintenance;
 mod mem0_sync;
 mod render;
+mod render_graph;
 mod session;
 mod settings;
 mod setup;

@@ -4,9 +4,8 @@ use std::io::{Result, Write};
 use std::path::Path;
 
 use memlace_api::{
-    Added, Context, DuplicateGroup, Entity, Event, Explanation, Extraction, Fact, Forgotten, Health, Hit,
-    Imported, KnowledgeGraph, Link, Memory, NamespaceSummary, Redacted, Role, Source, SparqlAnswer, Status,
-    Timezone, Version, Weights,
+    Added, Context, DuplicateGroup, Explanation, Extraction, Forgotten, Health, Hit, Imported, Memory,
+    NamespaceSummary, Redacted, Role, Source, SparqlAnswer, Status, Timezone, Version, Weights,
 };
 use serde_json::Value;
 
@@ -89,7 +88,7 @@ fn found(out: &mut Terminal, indent: usize, extraction: &Extraction) -> Result<(
     out.table(indent, &[PLAIN, ACCENT, PLAIN, WARNING, FAINT], relations)
 }
 
-fn status_label(status: Status) -> String {
+pub(super) fn status_label(status: Status) -> String {
     if status == Status::Holds { String::new() } else { status.as_str().to_owned() }
 }
 
@@ -187,125 +186,8 @@ pub(super) fn context(out: &mut Terminal, context: &Context) -> Result<()> {
     write!(out, "{}", sanitized(&context.text))
 }
 
-fn with_due(object: &str, due: Option<impl std::fmt::Display>) -> String {
+pub(super) fn with_due(object: &str, due: Option<impl std::fmt::Display>) -> String {
     due.map_or_else(|| object.to_owned(), |due| format!("{object} (due {due})"))
-}
-
-fn period(fact: &Fact) -> String {
-    match (fact.from_day, fact.to_day) {
-        (Some(from), Some(to)) => format!("{from} to {to}"),
-        (Some(from), None) => format!("since {from}"),
-        (None, Some(to)) => format!("until {to}"),
-        (None, None) => String::new(),
-    }
-}
-
-pub(super) fn facts(out: &mut Terminal, facts: &[Fact]) -> Result<()> {
-    if facts.is_empty() {
-        return say(out, "No facts found.");
-    }
-    let rows = facts.iter().map(|fact| {
-        let sources = [fact.asserted.then(|| "asserted".to_owned()).as_slice(), &fact.memories].concat();
-        let whose = if fact.by_assistant { " (assistant)" } else { "" };
-        vec![
-            fact.subject.clone(),
-            fact.predicate.clone(),
-            with_due(&fact.object, fact.due),
-            status_label(fact.status),
-            period(fact),
-            format!("{:.2}", fact.confidence),
-            ids(&sources) + whose,
-        ]
-    });
-    out.table(0, &[PLAIN, ACCENT, PLAIN, WARNING, PLAIN, FAINT, FAINT], rows)
-}
-
-pub(super) fn retracted(out: &mut Terminal, periods: &[Fact]) -> Result<()> {
-    if periods.is_empty() {
-        return say(out, "Retracted: it was never true.");
-    }
-    facts(out, periods)?;
-    let mut reasons = periods.iter().filter_map(|period| period.still_holds.as_ref());
-    reasons.try_for_each(|reason| out.line(0, &[(WARNING, reason)]))
-}
-
-pub(super) fn timeline(out: &mut Terminal, events: &[Event]) -> Result<()> {
-    if events.is_empty() {
-        return say(out, "Nothing happened in that time.");
-    }
-    for event in events {
-        let stated =
-            |fact: &Fact| format!("{} {} {}", fact.subject, fact.predicate, with_due(&fact.object, fact.due));
-        let (style, what, text, id) = match event {
-            Event::Began { fact, .. } => (ACCENT, "began ", stated(fact), ""),
-            Event::Ended { fact, .. } => (WARNING, "ended ", stated(fact), ""),
-            Event::Denied { fact, .. } => (WARNING, "denied", stated(fact), ""),
-            Event::Said { id, content, .. } => (FAINT, "said  ", preview(content), id.as_str()),
-            _ => continue,
-        };
-        out.line(0, &[(PLAIN, &event.day().to_string()), (style, what), (PLAIN, &text), (FAINT, id)])?;
-    }
-    Ok(())
-}
-
-fn entities(out: &mut Terminal, entities: &[Entity]) -> Result<()> {
-    let rows = entities.iter().map(|entity| {
-        let aliases = if entity.aliases.is_empty() {
-            String::new()
-        } else {
-            format!("also {}", entity.aliases.join(", "))
-        };
-        vec![
-            entity.name.clone(),
-            entity.entity_type.clone(),
-            counted(entity.mentions, "memory", "memories"),
-            entity.id.clone(),
-            aliases,
-        ]
-    });
-    out.table(0, &[STRONG, PLAIN, PLAIN, FAINT, FAINT], rows)
-}
-
-pub(super) fn entity(out: &mut Terminal, entity: &Entity) -> Result<()> {
-    entities(out, std::slice::from_ref(entity))
-}
-
-fn links(out: &mut Terminal, indent: usize, links: &[Link]) -> Result<()> {
-    let rows = links.iter().map(|link| {
-        vec![
-            link.from.clone(),
-            link.predicate.clone(),
-            link.to.clone(),
-            format!("{:.2}", link.confidence),
-            ids(&link.memories),
-        ]
-    });
-    out.table(indent, &[PLAIN, ACCENT, PLAIN, FAINT, FAINT], rows)
-}
-
-pub(super) fn graph(out: &mut Terminal, graph: &KnowledgeGraph) -> Result<()> {
-    if graph.total_nodes == 0 {
-        return say(out, "No entities found.");
-    }
-    entities(out, &graph.nodes)?;
-    if graph.nodes.len() < graph.total_nodes {
-        say(out, &format!("… and {} more; --limit shows them.", graph.total_nodes - graph.nodes.len()))?;
-    }
-    if !graph.edges.is_empty() {
-        writeln!(out)?;
-    }
-    links(out, 0, &graph.edges)
-}
-
-pub(super) fn paths(out: &mut Terminal, paths: &[Vec<Link>]) -> Result<()> {
-    if paths.is_empty() {
-        return say(out, "No connection found.");
-    }
-    for (number, path) in (1..).zip(paths) {
-        out.line(0, &[(STRONG, &format!("Path {number}, {}", counted(path.len(), "hop", "hops")))])?;
-        links(out, 2, path)?;
-    }
-    Ok(())
 }
 
 pub(super) fn sparql(out: &mut Terminal, answer: &SparqlAnswer, is_for_people: bool) -> Result<()> {

@@ -11,10 +11,11 @@ use super::index_saving::save;
 use super::indexes::LoadedIndexes;
 use crate::failpoint::failpoint;
 use crate::folder::{Folder, VIEWS};
+use crate::index::Extent;
 use crate::ledger::Ledger;
 use crate::paging::unless_damaged;
 use crate::reach::Reach;
-use crate::time::{self, Time};
+use crate::time;
 use crate::views::{GraphView, LedgerIdentity, Views, sweep};
 use crate::{Error, ErrorKind, NamespaceIndex, Result};
 
@@ -71,7 +72,7 @@ impl CurrentViews {
     pub fn with_rdf<T>(
         &self,
         namespace: &str,
-        as_of: Option<Time>,
+        extent: Extent,
         read: impl FnOnce(&Transaction) -> Result<T>,
     ) -> Result<T> {
         // With no views, as on a full disk, the graph is built in memory for this one read.
@@ -81,7 +82,7 @@ impl CurrentViews {
             Err(_) => GraphView::in_memory()?,
         };
         let writer = graph.writer();
-        let plan = self.indexes.with_index(namespace, |index| writer.plan(index, as_of))?;
+        let plan = self.indexes.with_index(namespace, |index| writer.plan(index, extent))?;
         // Searches and writes to the namespace go on while oxigraph works.
         let snapshot = writer.carry_out(plan)?;
         // An erasure waits for whoever holds the views, and `read` may take any time.
@@ -229,7 +230,7 @@ impl CurrentViews {
 fn write_graph(views: &Views, index: &NamespaceIndex) -> Result<()> {
     let graph = views.graph(index)?;
     let writer = graph.writer();
-    let plan = unless_damaged(|| writer.plan(index, None));
+    let plan = unless_damaged(|| writer.plan(index, Extent::default()));
     let plan = plan.ok_or_else(|| Error::view("index", "its file is damaged"))??;
     writer.carry_out(plan).map(drop)
 }

@@ -170,7 +170,7 @@ impl LoadedIndexes {
         }
         let user = index.user_key().to_owned();
         let applied = unless_damaged(|| index.apply(update, time::now()));
-        Ok((applied.is_some() && index.user_key() == user).then_some(index))
+        Ok((applied.is_some() && index.user_key() == user && !index.has_lost_identities()).then_some(index))
     }
 
     /// Builds an index from the ledger, as it stands at the time `now`.

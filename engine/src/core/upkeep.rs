@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Core;
+use crate::index::Extent;
 
 /// The least time between two repairs, so that a lasting fault such as a full disk does not cause endless
 /// rebuilds.
@@ -21,10 +22,12 @@ pub(crate) fn run_upkeep(core: &Core) {
         }
         let feed = || {
             core.views.current()?;
-            round
-                .namespaces
-                .iter()
-                .try_for_each(|namespace| core.views.with_rdf(namespace, None, |_| Ok(())))?;
+            for namespace in &round.namespaces {
+                // Each batch of an RDF import would have the graph compared anew, so that waits for a reader.
+                if !core.indexes.with_index(namespace, |index| Ok(index.unsynced.lock().is_whole))? {
+                    core.views.with_rdf(namespace, Extent::default(), |_| Ok(()))?;
+                }
+            }
             core.views.update_vectors()?;
             if round.is_closing { Ok(()) } else { core.views.current()?.vectors.train_index() }
         };

@@ -1,6 +1,7 @@
 //! Deleting memories, and what users stated.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,8 @@ pub struct Forget {
     pub session: Option<String>,
     /// Those of this project.
     pub project: Option<String>,
+    /// Those that came from this file, or from a file in this folder, by its whole path.
+    pub file: Option<String>,
     /// With no other condition, the whole namespace and its corrections.
     pub all: bool,
     /// Erase them from the store's files before returning, not a few minutes later.
@@ -88,12 +91,13 @@ pub struct Forgotten {
 impl Eraser<'_> {
     /// Deletes memories with their versions.
     pub fn forget(&self, namespace: &str, which: &Forget) -> Result<Forgotten> {
-        let conditions = [&which.id, &which.tag, &which.written_by, &which.session, &which.project];
+        let conditions =
+            [&which.id, &which.tag, &which.written_by, &which.session, &which.project, &which.file];
         let is_narrowed = conditions.iter().any(|condition| condition.is_some());
         let is_whole = !is_narrowed && which.entity.is_none();
         if is_whole && !which.all {
             return Err(Error::invalid(
-                "nothing is named to forget; give an id, a tag, an entity, a client, a session, a project, or all",
+                "nothing is named to forget; give an id, a tag, an entity, a client, a session, a project, a file, or all",
             ));
         }
         let mut writer = self.core.write(&[namespace])?;
@@ -106,6 +110,10 @@ impl Eraser<'_> {
                 && (which.written_by.is_none() || which.written_by == memory.written_by)
                 && (which.session.is_none() || which.session == memory.session)
                 && (which.project.is_none() || which.project == memory.project)
+                && which
+                    .file
+                    .as_ref()
+                    .is_none_or(|file| !file.is_empty() && Path::new(memory.file()).starts_with(file))
         });
         if let Some(name) = &which.entity {
             self.core.indexes.with_index(namespace, |index| {

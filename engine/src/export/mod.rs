@@ -3,6 +3,7 @@
 mod jsonl;
 mod property_graph;
 mod rdf;
+mod tables;
 
 use std::io::Write;
 use std::str::FromStr;
@@ -12,7 +13,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::property_graph::cell as spreadsheet_cell;
 pub use self::rdf::{rdf_serializer, xml_safe};
+use self::tables::Tables;
 use crate::core::Core;
+use crate::index::Extent;
+use crate::time::Time;
 use crate::{Error, Result, format_names};
 
 /// What an export writes.
@@ -106,26 +110,58 @@ impl FromStr for ExportFormat {
     }
 }
 
+/// What to export.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ExportRequest {
+    /// The format.
+    pub format: ExportFormat,
+    /// The graph as it stood then, or in JSON Lines what had been said by then.
+    pub as_of: Option<Time>,
+    /// Also the facts that have ended.
+    pub ever: bool,
+    /// Also `mentioned_with` edges.
+    pub mentions: bool,
+}
+
+impl From<ExportFormat> for ExportRequest {
+    fn from(format: ExportFormat) -> Self {
+        Self { format, ..Self::default() }
+    }
+}
+
 /// Streams a namespace to `out`.
-pub(crate) fn export(core: &Core, namespace: &str, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn export(
+    core: &Core,
+    namespace: &str,
+    request: ExportRequest,
+    out: &mut dyn Write,
+) -> Result<()> {
     core.indexes.check_existing_namespace(namespace)?;
+    let ExportRequest { format, as_of, ever, mentions } = request;
+    let extent = Extent { as_of, ever, mentions };
     match (format, format.rdf()) {
         (_, Some(syntax)) => {
             // The graph is read once first, because a damaged view cannot be repaired after bytes have gone
             // out.
             core.views.with_repair(|| {
-                core.views.with_rdf(namespace, None, |snapshot| rdf::read_through(snapshot, namespace))
+                core.views
+                    .with_rdf(namespace, Extent::default(), |snapshot| rdf::read_through(snapshot, namespace))
             })?;
-            core.views.with_rdf(namespace, None, |snapshot| rdf::write(snapshot, namespace, syntax, out))?
+            core.views.with_rdf(namespace, extent, |snapshot| rdf::write(snapshot, namespace, syntax, out))?
         }
-        (ExportFormat::Jsonl, _) => jsonl::write(&*core.ledger.read()?, namespace, false, out)?,
-        (ExportFormat::JsonlWithHistory, _) => jsonl::write(&*core.ledger.read()?, namespace, true, out)?,
-        // The lists are copied first, so that a slow reader does not hold up the namespace.
-        _ => core
-            .indexes
-            .with_index(namespace, |index| Ok(property_graph::Tables::of(index)))?
-            .write(format, out)
-            .map_err(Error::output)?,
+        (ExportFormat::Jsonl | ExportFormat::JsonlWithHistory, _) => jsonl::write(
+            &*core.ledger.read()?,
+            namespace,
+            format == ExportFormat::JsonlWithHistory,
+            as_of,
+            out,
+        )?,
+        _ => {
+            // The lists are copied first, so that a slow reader does not hold up the namespace.
+            let tables = core.indexes.with_index(namespace, |index| Ok(Tables::of(index, extent)))?;
+            property_graph::write(&tables, format, out).map_err(Error::output)?
+        }
     }
     out.flush().map_err(Error::output)
 }

@@ -67,7 +67,7 @@ pub(super) fn import_facts<'a>(
 /// The facts that users have stated. Each is listed with its time and without, for rows that have none.
 struct Stated<'a> {
     index: &'a NamespaceIndex,
-    known: HashSet<([String; 3], bool, Option<Time>)>,
+    known: HashSet<([String; 4], bool, Option<Time>)>,
 }
 
 impl Stated<'_> {
@@ -77,7 +77,12 @@ impl Stated<'_> {
             let entity = self.index.node_of_key(&end.key).map(|node| self.index.graph().entity(node));
             entity.map_or(&end.key, |entity| &entity.key).clone()
         };
-        let fact = [key(&claim.subject), claim.predicate.clone(), key(&claim.object)];
+        let fact = [
+            key(&claim.subject),
+            claim.predicate.clone(),
+            key(&claim.object),
+            claim.source.clone().unwrap_or_default(),
+        ];
         let is_new = !self.known.contains(&(fact.clone(), is_retracted, at));
         self.known.extend([None, Some(claim.at)].map(|at| (fact.clone(), is_retracted, at)));
         is_new

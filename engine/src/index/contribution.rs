@@ -15,6 +15,7 @@ use super::phrases::Strength;
 use super::reading::{day_of, sentence};
 use super::timeline::Statement;
 use super::voices::Voice;
+use super::witness::Witness;
 use super::{EdgeId, Entry, NamespaceIndex, Node, Origin, Slot};
 use crate::correction::Named;
 use crate::time::{TICK, Time};
@@ -130,10 +131,39 @@ impl NamespaceIndex {
 
     /// The sentences in which a memory speaks of a fact.
     pub fn sentences_stating(&self, slot: Slot, edge: EdgeId) -> Vec<Range<usize>> {
+        let sentences = &self.entry(slot).analysis.sentences;
+        self.relations_stating(slot, edge)
+            .filter_map(|relation| sentences.get(relation.sentence).cloned())
+            .collect()
+    }
+
+    /// The first sentence of a memory that names both entities.
+    pub(super) fn sentence_naming(&self, slot: Slot, nodes: [Node; 2]) -> Option<Range<usize>> {
+        let entry = self.entry(slot);
+        let found = entry.analysis.mentions.iter().enumerate().filter_map(|(index, mention)| {
+            Some((mention.bytes.start, self.node_in(slot, &self.usage_at(entry, index)?.key)?))
+        });
+        let missed = self
+            .missed_names(entry)
+            .into_iter()
+            .filter_map(|(bytes, key)| Some((bytes.start, self.node_of_key(&key)?)));
+        let places: Vec<_> = found.chain(missed).filter(|(_, node)| nodes.contains(node)).collect();
+        let names = |sentence: &Range<usize>, node: &Node| {
+            places.iter().any(|(at, it)| it == node && sentence.contains(at))
+        };
+        entry
+            .analysis
+            .sentences
+            .iter()
+            .find(|sentence| nodes.iter().all(|node| names(sentence, node)))
+            .cloned()
+    }
+
+    pub(super) fn relations_stating(&self, slot: Slot, edge: EdgeId) -> impl Iterator<Item = &Relation> {
         let entry = self.entry(slot);
         let predicate = &self.graph.edge(edge).predicate;
-        let node = |mention: usize| self.node_in(slot, &self.usage_at(entry, mention)?.key);
-        let is_about = |number: usize, relation: &Relation| {
+        let node = move |mention: usize| self.node_in(slot, &self.usage_at(entry, mention)?.key);
+        let is_about = move |number: usize, relation: &Relation| {
             let own = || {
                 let subject = (relation.predicate == *predicate).then(|| node(relation.subject))??;
                 let object = match entry.literal(relation) {
@@ -147,9 +177,8 @@ impl NamespaceIndex {
                 .times_stating(relation)
                 .any(|said| revised(said).map_or_else(own, |fact| self.edge_of_triple(fact)) == Some(edge))
         };
-        let stating =
-            entry.analysis.relations.iter().enumerate().filter(|(number, it)| is_about(*number, it));
-        stating.filter_map(|(_, relation)| entry.analysis.sentences.get(relation.sentence).cloned()).collect()
+        let numbered = entry.analysis.relations.iter().enumerate();
+        numbered.filter(move |(number, it)| is_about(*number, it)).map(|(_, relation)| relation)
     }
 
     /// When a memory last spoke of a fact.
@@ -172,6 +201,7 @@ impl NamespaceIndex {
         let open_since = ticked.and_then(|it| it.open_since).filter(|_| relation.predicate == COMMITTED_TO);
         Statement {
             voice: Voice::of(memory, analysis, relation),
+            witness: Witness::of(memory, analysis, relation),
             timezone,
             learned: memory.stored_at,
             confidence: relation.confidence,

@@ -228,5 +228,6 @@ pub(super) fn claim(at: Time, (subject, predicate, object): Triple) -> Claim {
         stored_at: at,
         never: false,
         known: None,
+        source: None,
     }
 }

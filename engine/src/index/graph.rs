@@ -108,6 +108,9 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// The confidence of a `mentioned_with` edge. Being named in one sentence says little.
+    pub const WEAK_CONFIDENCE: f32 = 0.3;
+
     /// Whether it only says that its ends were named together.
     pub fn is_weak(&self) -> bool {
         self.predicate == MENTIONED_WITH
@@ -209,6 +212,16 @@ impl Graph {
     /// The edges that are facts, past or present.
     pub fn facts(&self) -> impl Iterator<Item = EdgeId> {
         self.inner.edge_references().filter(|edge| !edge.weight().is_weak()).map(|edge| edge.id())
+    }
+
+    /// The facts, and the `mentioned_with` edges.
+    pub fn edges(&self) -> impl Iterator<Item = EdgeId> {
+        self.inner.edge_indices()
+    }
+
+    /// An edge, and the others that have its subject and object.
+    pub(crate) fn parallel(&self, edge: EdgeId) -> impl Iterator<Item = EdgeId> {
+        self.by_ends.get(&self.ends(edge)).into_iter().flatten().copied()
     }
 
     /// A node's edges in both directions, each with its far end.

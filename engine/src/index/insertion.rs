@@ -79,6 +79,7 @@ impl NamespaceIndex {
         }
         self.index_titles(&entry, true);
         self.entries.push(Some(Paged::new(entry)));
+        self.insert_axioms(slot);
         self.count_names(Origin::Memory(slot), true);
         pending.origins.insert(Origin::Memory(slot));
     }
@@ -89,6 +90,7 @@ impl NamespaceIndex {
         self.count_names(Origin::Memory(slot), false);
         pending.origins.remove(&Origin::Memory(slot));
         self.revisions.remove(slot);
+        self.remove_axioms(slot);
         let Some(entry) = self.entries[slot as usize].take() else { return };
         self.index_titles(&entry, false);
         for passage in entry.passages.clone() {

@@ -92,6 +92,7 @@ impl NamespaceIndex {
         self.revise(&mut pending.origins);
         self.storage.get_mut().unsaved += pending.origins.len();
         for origin in std::mem::take(&mut pending.origins) {
+            self.unsynced.get_mut().is_whole |= origin.slot().is_some_and(|slot| self.axioms.has(slot));
             self.unlink(origin, &mut pending);
             let links = match origin {
                 Origin::Memory(slot) => self.link_memory(slot),

@@ -11,12 +11,17 @@
 //!    and `linking` connects the affected memories to the graph.
 //!
 //! 3. `periods` recomputes when the affected facts were true, with `attributes`, `ordering` and `timeline`.
-//!    `voices` and `projects` decide whose statements count where.
+//!    `voices` and `projects` decide whose statements count where, and `disputes` which contradict each other.
+//!
+//! `ontology` joins imported RDF to the graph.
 
 mod aliases;
 mod attributes;
 mod contribution;
+mod disputes;
 mod entry;
+mod evidence;
+mod extent;
 #[doc(hidden)]
 pub mod fixture;
 mod form_keys;
@@ -28,6 +33,7 @@ mod literals;
 mod lookup;
 mod names;
 mod namesakes;
+mod ontology;
 mod ordering;
 mod periods;
 mod phrases;
@@ -48,6 +54,7 @@ mod titles;
 mod turns;
 mod vectors;
 mod voices;
+mod witness;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
@@ -57,6 +64,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::contribution::due;
 pub use self::entry::{Entry, Passage};
+pub use self::evidence::{Evidence, Side};
+pub use self::extent::Extent;
 pub(crate) use self::form_keys::{form_key, plain_key};
 pub use self::graph::{Dated, Edge, EdgeId, Entity, EntityId, Graph, Node};
 pub use self::keywords::Keywords;
@@ -78,6 +87,7 @@ pub use crate::digest::digest;
 use crate::ledger::{Key, Row, Sequence};
 use crate::paging::{Paged, PagedMap, json};
 use crate::time::Time;
+use crate::triples::KEPT_TRIPLES;
 
 /// The slot of a passage whose memory was removed.
 const REMOVED: Slot = Slot::MAX;
@@ -103,6 +113,8 @@ pub(crate) struct Delta {
     pub memories: HashSet<String>,
     pub entities: HashSet<EntityId>,
     pub facts: HashSet<FactKey>,
+    /// Imported triples have changed, or the entities that they are about, which can bear on any triple.
+    pub is_whole: bool,
 }
 
 /// A change that takes effect at a set time: a memory expires, or a period of a fact begins or ends.
@@ -153,6 +165,7 @@ pub struct NamespaceIndex {
     own_predicates: HashMap<String, bool>,
     revisions: revisions::Revisions,
     topics: attributes::Topics,
+    axioms: Paged<ontology::Axioms>,
     assertions: Paged<Vec<Assertion>>,
     #[serde(with = "json")]
     retractions: Vec<Claim>,
@@ -207,6 +220,7 @@ impl NamespaceIndex {
             own_predicates: config.predicates.iter().map(|own| (own.name.clone(), own.single)).collect(),
             revisions: revisions::Revisions::default(),
             topics: PagedMap::default(),
+            axioms: Paged::default(),
             assertions: Paged::default(),
             retractions: Vec::new(),
             graph: Graph::default(),
@@ -226,6 +240,7 @@ impl NamespaceIndex {
         self.position = update.position;
         let mut pending = linking::Pending::new(self.count == 0 && self.assertions.is_empty());
         self.apply_rules(&update.corrections, &mut pending);
+        let has_triples = update.rows.iter().any(|(row, _)| row.memory.metadata.contains_key(KEPT_TRIPLES));
         let mut removed = update.removed;
         while let Some(&(time, due)) = self.due.first().filter(|(time, _)| *time <= self.clock) {
             self.due.remove(&(time, due));
@@ -253,6 +268,9 @@ impl NamespaceIndex {
             }
         }
         self.relink(pending);
+        if has_triples {
+            self.merge_identities();
+        }
     }
 
     pub(crate) fn stamp(&self) -> Stamp {

@@ -80,6 +80,19 @@ impl<'a> Starts<'a> {
         Self { events, rivals, timely, belated, projects }
     }
 
+    /// The first few statements that start a rival from `first` to `last`, each with its fact.
+    pub fn within(
+        &self,
+        first: Time,
+        last: Time,
+        ends: EndsFact,
+    ) -> impl Iterator<Item = (EdgeId, &'a Statement)> {
+        let found = self.events.partition_point(|it| it.time < first)
+            ..self.events.partition_point(|it| it.time <= last);
+        let rivals = found.filter(move |&index| self.counts(index, ends)).take(MOST_AT_ONCE);
+        rivals.map(|index| (self.rivals[index].edge, self.events[index].statement))
+    }
+
     fn counts(&self, index: usize, ends: EndsFact) -> bool {
         ends(self.rivals[index], self.events[index].time)
     }

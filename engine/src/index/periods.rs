@@ -7,9 +7,9 @@ use memlace_text::vocabulary::Predicate;
 
 use super::graph::ByProject;
 use super::ordering::{Rival, Starts, in_order};
-use super::projects;
 use super::timeline::{self, Period, Statement};
 use super::{Due, EdgeId, NamespaceIndex, Node, Origin, ProjectId};
+use super::{disputes, projects};
 use crate::time::Time;
 
 const LOCATED_IN: &str = "located_in";
@@ -197,6 +197,8 @@ impl NamespaceIndex {
         };
         let is_timeless = Predicate::named(&fact.predicate).is_some_and(|predicate| predicate.timeless);
         let mut periods = timeline::periods(&in_order(&own, starts, &ends), is_timeless);
+        let rivals = |first, last| starts.iter().flat_map(|it| it.within(first, last, &ends)).collect();
+        disputes::mark(&mut periods, (edge, &own), &rivals, is_timeless);
         // What repeats a fact goes out of date with it.
         for echo in echoes.into_iter().filter(|it| it.only_holds()) {
             let mut held = periods.iter_mut().filter(|period| !period.is_denial);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use memlace_text::vocabulary::{PERSON, USER};
+use memlace_text::vocabulary::{NAME_TYPES, PERSON, THING, USER};
 use memlace_text::{KnownName, name_key};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub(super) struct Rules {
     pub labels: HashMap<String, String>,
     /// The types that users gave, by key.
     pub kinds: HashMap<String, String>,
+    /// For a key with a type of the user's own, the type of the vocabulary that it had before, and still has.
+    pub former_kinds: HashMap<String, String>,
     /// Spellings that users gave, by their own keys. They are found wherever they are written.
     pub spellings: BTreeMap<String, BTreeSet<String>>,
     /// The name and type to use for an entity that memories mention only by an alias.
@@ -65,7 +67,14 @@ impl Rules {
                 self.alias(entity, &entity.name);
                 self.rename(entity, name);
             }
-            Correction::Retype { entity, to } => drop(self.kinds.insert(entity.key.clone(), to.clone())),
+            Correction::Retype { entity, to } => {
+                if NAME_TYPES.contains(&to.as_str()) {
+                    self.former_kinds.remove(&entity.key);
+                } else if NAME_TYPES.contains(&entity.kind.as_str()) && entity.kind != THING {
+                    self.former_kinds.insert(entity.key.clone(), entity.kind.clone());
+                }
+                self.kinds.insert(entity.key.clone(), to.clone());
+            }
             Correction::Alias { entity, alias } => self.alias(entity, alias),
             Correction::Declare { .. } | Correction::Assert(_) | Correction::Retract(_) => {}
         }

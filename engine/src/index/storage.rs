@@ -144,6 +144,7 @@ impl NamespaceIndex {
         self.names.release();
         self.namesakes.release();
         self.revisions.release();
+        self.axioms.release();
         self.graph.release();
     }
 }

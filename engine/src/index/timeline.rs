@@ -8,8 +8,9 @@ use chrono::NaiveDate;
 use memlace_text::Status;
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
 use super::voices::Voice;
+use super::witness::Witness;
+use super::{EdgeId, Origin};
 use crate::correction::Claim;
 use crate::time::{TICK, Time, Timezone};
 
@@ -18,6 +19,7 @@ use crate::time::{TICK, Time, Timezone};
 pub(super) struct Statement {
     pub origin: Origin,
     pub voice: Voice,
+    pub witness: Witness,
     pub said: Time,
     pub timezone: Timezone,
     pub learned: Time,
@@ -51,6 +53,7 @@ impl Statement {
         Self {
             origin,
             voice: Voice::default(),
+            witness: Witness::default(),
             said,
             timezone: Timezone::UTC,
             learned: said,
@@ -74,6 +77,7 @@ impl Statement {
         Self {
             timezone: claim.timezone,
             learned: claim.stored_at,
+            witness: claim.source.as_deref().map(Witness::published).unwrap_or_default(),
             is_common,
             ..Self::new(origin, claim.at, status)
         }
@@ -180,6 +184,8 @@ pub struct Period {
     pub endings: Vec<Origin>,
     /// What states the rival that ended it.
     pub replacements: Vec<Origin>,
+    /// What contradicts it, each with the fact that it speaks of: this one, or a rival.
+    pub disputed_by: Vec<(EdgeId, Origin)>,
     /// From when it is taken to be true. This is `from`, or an assumed start if that is unknown.
     presumed_from: Time,
 }
@@ -198,6 +204,7 @@ impl Period {
             supports: Vec::new(),
             endings: Vec::new(),
             replacements: Vec::new(),
+            disputed_by: Vec::new(),
             presumed_from: event.time,
         }
     }
@@ -209,7 +216,17 @@ impl Period {
 
     /// Whether this period makes the fact true at `time`.
     pub fn holds_at(&self, time: Time) -> bool {
-        !self.is_denial && self.presumed_from <= time && self.to.is_none_or(|to| time < to)
+        self.has_begun_by(time) && self.to.is_none_or(|to| time < to)
+    }
+
+    /// Whether it makes the fact true at `time` or before.
+    pub fn has_begun_by(&self, time: Time) -> bool {
+        !self.is_denial && self.presumed_from <= time
+    }
+
+    /// Whether another source contradicts it.
+    pub fn is_disputed(&self) -> bool {
+        !self.disputed_by.is_empty()
     }
 
     /// Its status as seen from `time`.
@@ -325,7 +342,6 @@ pub(super) fn periods(events: &[Event], is_timeless: bool) -> Vec<Period> {
 mod tests {
     use chrono::TimeDelta;
 
-    use super::super::EdgeId;
     use super::super::ordering::{Starts, in_order};
     use super::*;
 

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::core::{Core, Mode, is_searched_in_view};
+use crate::index::Extent;
 use crate::{NamespaceIndex, Result, Utterance, check_namespace};
 
 /// What is held in memory for a namespace.
@@ -54,7 +55,7 @@ pub(crate) fn cache_stats(core: &Core, namespace: &str) -> Result<CacheStats> {
 /// Loads a namespace, anew if `refresh`, and the models that a search and a write need.
 pub(crate) fn warm(core: &Core, mode: Mode, namespace: &str, refresh: bool) -> Result<CacheStats> {
     const TRIAL: &str = "Is all ready?";
-    core.views.with_repair(|| core.views.with_rdf(namespace, None, |_| Ok(())))?;
+    core.views.with_repair(|| core.views.with_rdf(namespace, Extent::default(), |_| Ok(())))?;
     if refresh {
         core.indexes.evict(namespace);
     }

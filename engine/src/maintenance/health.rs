@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::{Core, EmbedderInfo, Mode};
 use crate::folder::{LEDGER, VIEWS};
+use crate::index::Extent;
 use crate::ledger::{FORMAT_VERSION, STALE};
 use crate::records::erasure::{pending_erasure, pending_reach};
 use crate::{Error, ErrorKind, Result, time};
@@ -178,8 +179,9 @@ fn check_graph(core: &Core, namespace: &str) -> Result<Option<String>> {
     let views = core.views.current()?;
     let graph = core.indexes.with_index(namespace, |index| views.graph(index))?;
     let writer = graph.writer();
-    let (plan, clock) =
-        core.indexes.with_index(namespace, |index| Ok((writer.plan(index, None)?, index.clock())))?;
+    let (plan, clock) = core
+        .indexes
+        .with_index(namespace, |index| Ok((writer.plan(index, Extent::default())?, index.clock())))?;
     let snapshot = writer.carry_out(plan)?;
     let (missing, surplus) = crate::views::compare(&snapshot, &core.indexes.build(namespace, clock)?)?;
     Ok((missing + surplus > 0)

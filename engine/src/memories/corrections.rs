@@ -178,6 +178,16 @@ pub(crate) fn claim(index: &NamespaceIndex, fact: &FactChange, may_create: bool)
             "`never` is only for a retraction without `at`; leave out one or the other",
         ));
     }
+    let source = fact
+        .source
+        .as_deref()
+        .map(|source| check_label("source", source).map(|()| source.trim().to_owned()))
+        .transpose()?;
+    if source.is_some() && !may_create {
+        return Err(Error::invalid(
+            "a retraction takes no `source`; add the source's own sentence as a memory instead",
+        ));
+    }
     let words: Vec<_> =
         fact.predicate.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     // "worksFor" and "schema:homeLocation" mean the vocabulary's predicates too.
@@ -218,7 +228,7 @@ pub(crate) fn claim(index: &NamespaceIndex, fact: &FactChange, may_create: bool)
     if subject.key == object.key {
         return Err(Error::invalid(format!("both ends mean {}; a fact links two things", subject.name)));
     }
-    Ok(Claim { subject, predicate, object, at, timezone, stored_at, never: fact.never, known: None })
+    Ok(Claim { subject, predicate, object, at, timezone, stored_at, never: fact.never, known: None, source })
 }
 
 /// The object as a clause or a value, if it is one. Words that could be a name are a value only if the user says
@@ -233,8 +243,8 @@ fn literal(
 ) -> Result<Option<Named>> {
     let kind = match Predicate::named(predicate) {
         Some(Predicate { objects: [CLAUSE], .. }) => CLAUSE,
-        Some(_) => return Ok(None),
-        None => VALUE,
+        Some(Predicate { objects: [DATE], .. }) => return Ok(None),
+        _ => VALUE,
     };
     let node = index.node_of_key(&subject.key);
     let stated =
@@ -243,6 +253,16 @@ fn literal(
         return Ok(stated);
     }
     let Some(read) = Literal::read(predicate, &fact.object, kind, said_on) else { return Ok(None) };
+    if kind == VALUE && Predicate::named(predicate).is_some() {
+        // Its objects are entities, and those may be called "1984" or "example.org".
+        let is_day = read.value.kind == ValueKind::Date
+            && fact.object.trim().len() > "2023".len()
+            && fact.object.contains(|c: char| c.is_ascii_digit());
+        let is_figure = is_day || matches!(read.value.kind, ValueKind::Money | ValueKind::Percentage);
+        return (is_figure && index.candidates(&fact.object).is_empty())
+            .then(|| check_label(kind, &fact.object).map(|()| read.named))
+            .transpose();
+    }
     let could_be_name = matches!(read.value.kind, ValueKind::Text | ValueKind::Identifier)
         && fact.object.contains(char::is_alphabetic);
     let is_literal = kind == CLAUSE

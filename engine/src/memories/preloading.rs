@@ -3,6 +3,7 @@
 use memlace_text::Analysis;
 
 use crate::core::{Core, Mode};
+use crate::index::Extent;
 use crate::ledger::{Derived, Writer};
 use crate::{Memory, Result};
 
@@ -42,7 +43,7 @@ pub(crate) fn add_precomputed(core: &Core, mode: Mode, row: Precomputed) -> Resu
 pub(crate) fn feed_views_now(core: &Core, namespace: &str) -> Result<()> {
     core.views.update_vectors()?;
     core.views.current()?.vectors.train_index()?;
-    core.views.with_rdf(namespace, None, |_| Ok(()))
+    core.views.with_rdf(namespace, Extent::default(), |_| Ok(()))
 }
 
 fn insert_precomputed(

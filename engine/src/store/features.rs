@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Store;
 use crate::Result;
-use crate::export::{ExportFormat, export};
+use crate::export::{ExportRequest, export};
 use crate::import::{ImportOptions, Imported, Line};
 use crate::mem0_sync::Mem0SyncStatus;
 use crate::memories::preloading::{self, Precomputed};
@@ -25,8 +25,13 @@ impl Store {
     }
 
     /// Streams a namespace to `out`.
-    pub fn export(&self, namespace: &str, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
-        export(&self.parts.core, namespace, format, out)
+    pub fn export(
+        &self,
+        namespace: &str,
+        request: impl Into<ExportRequest>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        export(&self.parts.core, namespace, request.into(), out)
     }
 
     /// Mirrors a folder of Markdown, or one file. Unless `is_forced`, it refuses to remove most of a folder.

@@ -8,6 +8,7 @@ use parking_lot::RwLockReadGuard;
 use super::Store;
 use crate::core::{ActiveEmbedder, Similarity};
 use crate::erasure::{Forget, Forgotten, Redacted};
+use crate::index::Extent;
 use crate::index::Slot;
 use crate::memories::{Added, NamespaceSummary, Reextracted, corrections, editing, reading};
 use crate::records::bound_ids::IdLocation;
@@ -192,7 +193,7 @@ impl Store {
         as_of: Option<Time>,
         read: impl FnOnce(&Transaction) -> Result<T>,
     ) -> Result<T> {
-        self.parts.core.views.with_rdf(namespace, as_of, read)
+        self.parts.core.views.with_rdf(namespace, Extent { as_of, ..Extent::default() }, read)
     }
 
     /// Runs `read`. If it finds a view damaged, the views are built again and it runs once more.

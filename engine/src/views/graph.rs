@@ -12,10 +12,10 @@ use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Quad, Term, Triple};
 use oxigraph::store::{StorageError, Store, Transaction};
 use parking_lot::{Mutex, MutexGuard};
 
-use super::rdf::{Describer, Iris, describing_properties, property};
+use super::describer::Describer;
 use crate::failpoint::failpoint;
-use crate::index::{Delta, Stamp};
-use crate::time::Time;
+use crate::index::{Delta, Extent, Stamp};
+use crate::rdf::{Iris, describing_properties, property};
 use crate::{NamespaceIndex, Result};
 
 /// Holds the stamps. No query can reach it.
@@ -89,10 +89,12 @@ impl GraphView {
         Ok(self.store.insert(&stamp_quad(&graph, describer.index.stamp()))?)
     }
 
-    /// Replaces what the graph says about the things in `delta` with `triples`, writing only the difference.
-    fn update(&self, iris: &Iris, delta: &Delta, mut triples: Vec<Triple>, stamp: Stamp) -> Result<()> {
+    /// Replaces what the graph says about the things that changed, writing only the difference.
+    fn update(&self, iris: &Iris, Change { delta, subjects, mut triples, stamp }: Change) -> Result<()> {
         let graph = iris.graph();
-        let mut stale = held_about(&self.store.start_transaction()?, iris, delta)?;
+        let mut stale = held_about(&self.store.start_transaction()?, iris, &delta, &subjects)?;
+        // A triple may be listed twice, and must not be taken for new the second time.
+        triples = Vec::from_iter(HashSet::<_>::from_iter(triples));
         triples.retain(|triple| !stale.remove(triple));
         self.remove_stamp(&graph)?;
         // Removals come first: oxigraph gives some literals back in another spelling, so both lists have them.
@@ -165,30 +167,60 @@ pub(crate) struct GraphWriter<'a> {
 /// What is left to do once the index has been read.
 pub(crate) struct Plan {
     iris: Iris,
-    update: Option<(Delta, Vec<Triple>, Stamp)>,
+    update: Option<Change>,
     overlay: Vec<(Triple, bool)>,
+}
+
+/// What to replace in a graph.
+struct Change {
+    delta: Delta,
+    /// All triples about these are replaced too.
+    subjects: Vec<NamedNode>,
+    triples: Vec<Triple>,
+    stamp: Stamp,
+}
+
+impl Change {
+    fn of(describer: &Describer, delta: Delta) -> Self {
+        let (mut subjects, mut triples) = (Vec::new(), changed_triples(describer, &delta));
+        // With an ontology, several facts may entail one triple, so an entity is described as a whole.
+        if describer.index.holders_of_triples().next().is_some() {
+            let ends = delta.facts.iter().flat_map(|(subject, predicate, object)| {
+                [*subject].into_iter().chain(is_symmetric(predicate).then_some(*object))
+            });
+            for id in HashSet::<_>::from_iter(ends.chain(delta.entities.iter().copied())) {
+                let (iris, about) = describer.all_about(id);
+                subjects.extend(iris);
+                triples.extend(about);
+            }
+        }
+        Self { delta, subjects, triples, stamp: describer.index.stamp() }
+    }
+}
+
+fn is_symmetric(predicate: &str) -> bool {
+    Predicate::named(predicate).is_some_and(|predicate| predicate.symmetric)
 }
 
 impl<'a> GraphWriter<'a> {
     /// Reads what changed in `index`. If the graph is not where that change starts, it is rebuilt.
-    pub fn plan(&self, index: &NamespaceIndex, as_of: Option<Time>) -> Result<Plan> {
+    pub fn plan(&self, index: &NamespaceIndex, extent: Extent) -> Result<Plan> {
         let describer = Describer::new(index);
         let delta = index.take_delta();
         let mut update = None;
-        if !self.view.store.contains(&stamp_quad(&describer.iris.graph(), delta.since))? {
+        if delta.is_whole || !self.view.store.contains(&stamp_quad(&describer.iris.graph(), delta.since))? {
             self.view.rebuild(&describer)?;
         } else if delta.since != index.stamp() {
-            let triples = changed_triples(&describer, &delta);
-            update = Some((delta, triples, index.stamp()));
+            update = Some(Change::of(&describer, delta));
         }
-        let overlay = as_of.map(|time| differences(&describer, time)).unwrap_or_default();
+        let overlay = if extent == Extent::default() { Vec::new() } else { differences(&describer, extent) };
         Ok(Plan { iris: describer.iris, update, overlay })
     }
 
     /// Returns a snapshot with the plan's as-of changes laid over it. It must never be committed.
     pub fn carry_out(self, plan: Plan) -> Result<Transaction<'a>> {
-        if let Some((delta, triples, stamp)) = plan.update {
-            self.view.update(&plan.iris, &delta, triples, stamp)?;
+        if let Some(change) = plan.update {
+            self.view.update(&plan.iris, change)?;
         }
         let mut snapshot = self.view.store.start_transaction()?;
         for (triple, was_true) in plan.overlay {
@@ -214,8 +246,8 @@ fn changed_triples(describer: &Describer, delta: &Delta) -> Vec<Triple> {
     let entities = delta
         .entities
         .iter()
-        .filter_map(|&id| Some(graph.entity(graph.node(id)?)))
-        .filter(|entity| !entity.is_literal());
+        .filter_map(|&id| graph.node(id))
+        .filter(|&node| !graph.entity(node).is_literal());
     let edges = delta.facts.iter().filter_map(|(subject, predicate, object)| {
         graph.find_edge(graph.node(*subject)?, predicate, graph.node(*object)?)
     });
@@ -230,27 +262,37 @@ fn changed_triples(describer: &Describer, delta: &Delta) -> Vec<Triple> {
         });
     memories
         .chain(values.flat_map(|(edge, _)| describer.plain(edge)))
-        .chain(entities.flat_map(|entity| describer.entity(entity)))
+        .chain(entities.flat_map(|node| describer.entity(node)))
         .chain(edges.flat_map(|edge| describer.fact(edge)))
         .collect()
 }
 
-/// The plain triples whose truth at `time` is not their truth now, each with its truth then.
-fn differences(describer: &Describer, time: Time) -> Vec<(Triple, bool)> {
-    let graph = describer.index.graph();
-    let differing = graph.facts().filter_map(|edge| {
-        let [then, now] =
-            [time, describer.index.clock()].map(|time| graph.edge(edge).holding_at(time).is_some());
-        (then != now).then(|| describer.plain(edge).into_iter().map(move |triple| (triple, then)))
-    });
-    let mut differences: Vec<_> = differing.flatten().collect();
+/// The plain triples that `extent` has and the present lacks, or the reverse, each with whether it has them.
+fn differences(describer: &Describer, extent: Extent) -> Vec<(Triple, bool)> {
+    let (index, graph) = (describer.index, describer.index.graph());
+    let counts = |edge, extent| {
+        index.periods_within(edge, extent).next().is_some()
+            || index.co_mentions(edge, extent).next().is_some()
+    };
+    let differing = graph.edges().filter(|&edge| counts(edge, extent) != counts(edge, Extent::default()));
+    // Another fact between the same two may entail the same triple.
+    let with_parallels =
+        differing.flat_map(|edge| graph.parallel(edge).filter(move |&it| it == edge || counts(it, extent)));
+    let mut differences: Vec<_> = with_parallels
+        .flat_map(|edge| describer.plain(edge).into_iter().map(move |triple| (triple, counts(edge, extent))))
+        .collect();
     // Two values may have one triple, so what was true then is added last.
     differences.sort_by_key(|(_, was_true)| *was_true);
     differences
 }
 
-/// What a graph says now about the memories, entities and facts in `delta`.
-fn held_about(snapshot: &Transaction, iris: &Iris, delta: &Delta) -> Result<HashSet<Triple>> {
+/// What a graph says now about the memories, entities and facts in `delta`, and about `subjects`.
+fn held_about(
+    snapshot: &Transaction,
+    iris: &Iris,
+    delta: &Delta,
+    subjects: &[NamedNode],
+) -> Result<HashSet<Triple>> {
     let (graph, describing, mut held) = (iris.graph(), describing_properties(), HashSet::new());
     let about = |subject: &NamedNode, property: Option<&NamedNode>| -> Result<Vec<Triple>> {
         let (property, graph) = (property.map(Into::into), Some((&graph).into()));
@@ -259,6 +301,9 @@ fn held_about(snapshot: &Transaction, iris: &Iris, delta: &Delta) -> Result<Hash
             .map(|quad| Ok(quad?.into()))
             .collect()
     };
+    for subject in subjects {
+        held.extend(about(subject, None)?);
+    }
     for id in &delta.memories {
         held.extend(about(&iris.memory(id), None)?);
     }
@@ -269,7 +314,6 @@ fn held_about(snapshot: &Transaction, iris: &Iris, delta: &Delta) -> Result<Hash
     }
     for fact in &delta.facts {
         let (subject, property) = (iris.entity(fact.0), property(&fact.1));
-        let is_symmetric = matches!(Predicate::named(&fact.1), Some(Predicate { symmetric: true, .. }));
         for period in 0.. {
             let described = about(&iris.fact(fact, period), None)?;
             let Some(Triple { object, .. }) = described.iter().find(|triple| triple.predicate == rdf::OBJECT)
@@ -277,7 +321,7 @@ fn held_about(snapshot: &Transaction, iris: &Iris, delta: &Delta) -> Result<Hash
                 break;
             };
             let mut plain = vec![Triple::new(subject.clone(), property.clone(), object.clone())];
-            if let (Term::NamedNode(object), true) = (object, is_symmetric) {
+            if let (Term::NamedNode(object), true) = (object, is_symmetric(&fact.1)) {
                 plain.push(Triple::new(object.clone(), property.clone(), subject.clone()));
             }
             for triple in plain {

@@ -5,10 +5,10 @@
 //! the present one is in use. The stamp says which is the present one. An erasure renews only some
 //! parts of a generation.
 
+mod describer;
 mod graph;
 mod layout;
 mod open_graphs;
-pub mod rdf;
 mod vectors;
 
 use std::fs;
@@ -28,7 +28,7 @@ use crate::reach::Group;
 use crate::{Error, NamespaceIndex, Result};
 
 /// Raised whenever the same ledger would give other views, so that old ones are rebuilt.
-const VIEW_VERSION: u32 = 3;
+const VIEW_VERSION: u32 = 4;
 const STAMP: &str = "stamp.json";
 const VECTORS: &str = "vectors";
 /// A namespace with this many passages, entities and edges gets a database of its own. A smaller one's graph is

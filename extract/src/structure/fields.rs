@@ -40,9 +40,21 @@ impl Sentence<'_> {
                 self.reading.remove(|argument| overlap(&argument.words, &(0..value.start)));
                 self.read_value(&subject, &field.key, value);
             }
-            // The company in the front matter of a meeting's note is nobody's employer.
-            None if field.is_explicit && purpose == Purpose::Relation => self.reading.links.clear(),
+            // The company in the front matter of a meeting's note is nobody's employer, nor an article's URL the user's.
+            None if field.is_explicit && matches!(purpose, Purpose::Relation | Purpose::Attribute) => {
+                self.reading.links.clear()
+            }
             _ => {}
+        }
+    }
+
+    /// A label that has a type is that name, whatever part of it the tagger found.
+    pub(super) fn read_label(&mut self, subject: &Name, label: &Range<usize>) {
+        let is_found =
+            self.reading.arguments.iter().any(|it| it.name().is_some_and(|name| name.name == subject.name));
+        if let Some(words) = self.whole(label).filter(|_| !is_found) {
+            self.reading.remove(|argument| overlap(&argument.words, &words));
+            self.reading.insert(Argument::named(Name { words, ..subject.clone() }));
         }
     }
 

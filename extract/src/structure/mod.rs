@@ -50,6 +50,9 @@ pub(crate) fn overrule(prose: &Prose, subjects: &Subjects, segment: &Segment, re
         Form::Field(field) if segment.bytes.end <= line.bytes.end && !field.is_prose(plain) => {
             sentence.read_field(subjects.around(segment.line).next().map(unwritten), field);
         }
+        Form::Label(bytes) if let Some(name) = subjects.declared_by(segment.line) => {
+            sentence.read_label(name, bytes)
+        }
         Form::Row(row) => {
             if let Some(name) = subjects.named_by(segment.line) {
                 let fields: Vec<_> = row.fields.iter().filter(|field| !field.is_prose(plain)).collect();

@@ -117,6 +117,12 @@ impl Subjects {
         self.labels[nearest.filter(|_| is_own)?].name.as_ref()
     }
 
+    /// The same, if a field says that it is a name.
+    pub fn declared_by(&self, line: usize) -> Option<&Name> {
+        let label = self.nearest.get(line)?.0?;
+        self.named_by(line).filter(|_| self.labels[label].is_declared)
+    }
+
     /// The subjects that only the note's titles name.
     pub fn of_titles(&self) -> impl Iterator<Item = &Name> {
         self.labels[..self.titles].iter().filter_map(|label| label.name.as_ref())

@@ -7,7 +7,7 @@ use std::ops::Range;
 use memlace_engine::index::{Dated, EdgeId, Origin, Period, Slot};
 use memlace_query::outdated::{lapsed_sentences, overlap, successor};
 use memlace_query::reliability::is_reliable;
-use memlace_query::wording::{Wording, due_in_words, in_words, is_attribute};
+use memlace_query::wording::{Wording, dispute_in_words, due_in_words, in_words, is_attribute};
 use memlace_text::markdown::{Outline, escaped, may_be_heading, without_marker};
 use memlace_text::vocabulary::{COMMITTED_TO, DECIDED, REQUIRES};
 use serde_json::{Value, json};
@@ -38,7 +38,8 @@ impl Draft<'_> {
         holding.sort_by_key(|(edge, period)| Reverse((revisions.contains(edge), period.from)));
         let line = |&(edge, period): &Dated| {
             let (label, value) = (self.label(edge), self.entity(index.graph().ends(edge).1));
-            let line = format!("**{label}: {value}** — {}", self.source(edge, period));
+            let line =
+                format!("**{label}: {value}** — {}{}", self.source(edge, period), self.dispute(edge, period));
             let slots = period.supports.iter().filter_map(|origin| origin.slot());
             let sayings = slots.map(|slot| (index.last_stated(slot, edge), index.entry(slot).order(), slot));
             let Some((said, _, slot)) = sayings.max() else { return line };
@@ -84,10 +85,23 @@ impl Draft<'_> {
             self.rely_on(
                 period.supports.iter().filter_map(|origin| origin.slot()).filter(|_| !due.is_empty()),
             );
-            format!("{}{since}{due} ({})", self.fact(edge), self.support(edge, period))
+            format!(
+                "{}{since}{due} ({}){}",
+                self.fact(edge),
+                self.support(edge, period),
+                self.dispute(edge, period)
+            )
         };
         let lines: Vec<_> = facts.iter().take(FACTS).map(line).collect();
         self.section(heading, &lines, facts.len());
+    }
+
+    /// What to say after a period that another source contradicts.
+    fn dispute(&mut self, edge: EdgeId, period: &Period) -> String {
+        self.rely_on(period.disputed_by.iter().filter_map(|(_, origin)| origin.slot()));
+        dispute_in_words(self.wiki.index, edge, period)
+            .map(|words| format!("; {}", escaped(&words)))
+            .unwrap_or_default()
     }
 
     pub fn fact(&mut self, edge: EdgeId) -> String {
@@ -150,9 +164,10 @@ impl Draft<'_> {
             } else {
                 let from = period.from_day.map_or_else(String::new, |from| format!(" from {from}"));
                 lines.push(format!(
-                    "{},{from} until {day} ({})",
+                    "{},{from} until {day} ({}){}",
                     self.fact(edge),
-                    self.support(edge, period)
+                    self.support(edge, period),
+                    self.dispute(edge, period)
                 ));
                 in_words(index, edge)
             };

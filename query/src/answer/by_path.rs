@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use chrono::NaiveDate;
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::Entity;
+use memlace_engine::index::{Entity, Side};
 use memlace_text::vocabulary::USER;
 
 use super::citations::{Citation, cited_assertion, cited_sentence};
@@ -23,6 +23,7 @@ pub(super) struct PathAnswer {
     pub hops: usize,
     /// Its subject has had another value.
     pub has_changed: bool,
+    pub disputed: Vec<Side>,
 }
 
 pub(super) fn by_path(
@@ -57,7 +58,11 @@ pub(super) fn by_path(
     let (hops, mut citations) = (trails[0].facts.len(), Vec::new());
     let facts =
         (0..hops).rev().flat_map(|hop| trails.iter().take(LONGEST_LIST).map(move |trail| trail.facts[hop]));
+    let mut disputed = Vec::new();
     for fact in facts {
+        let mut sides = index.sides(fact.0, fact.1);
+        sides.retain(|side| !disputed.contains(side));
+        disputed.extend(sides);
         let citation = match evidence(index, filter, fact).into_iter().next() {
             Some((slot, sentence)) => {
                 cited_sentence(index.entry(slot), sentence, !fact.1.holds_at(question.now))
@@ -71,7 +76,7 @@ pub(super) fn by_path(
     let is_rival = |other| other != last && graph.edge(other).predicate == graph.edge(last).predicate;
     let has_changed = trails.len() == 1
         && graph.facts_of(graph.far_end(last, trails[0].end)).any(|(other, _)| is_rival(other));
-    Some(PathAnswer { short, citations, hops, has_changed })
+    Some(PathAnswer { short, citations, hops, has_changed, disputed })
 }
 
 fn in_words(entity: &Entity) -> String {

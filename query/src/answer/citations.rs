@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use chrono::NaiveDate;
-use memlace_engine::index::{EdgeId, Entry, Period};
+use memlace_engine::index::{EdgeId, Entry, Origin, Period, Side};
 use memlace_engine::time::{self, Time};
 use memlace_engine::{NamespaceIndex, Source};
 use memlace_text::markdown::without_marker;
@@ -113,4 +113,17 @@ pub(super) fn cited_assertion(
         outdated,
         asserted: true,
     }
+}
+
+/// Both sides of the disputes over what a cited sentence states.
+pub(super) fn dispute_in(index: &NamespaceIndex, citation: &Citation) -> Vec<Side> {
+    let Some(slot) = index.slot_of(&citation.memory) else { return Vec::new() };
+    let entry = index.entry(slot);
+    let disputes = entry.edges().iter().filter_map(|&edge| {
+        let mut periods = index.graph().edge(edge).periods.iter();
+        let period = periods.find(|it| it.is_disputed() && it.supports.contains(&Origin::Memory(slot)))?;
+        let is_cited = |bytes: Range<usize>| citation.text.contains(without_marker(&entry.quotable()[bytes]));
+        index.sentences_stating(slot, edge).into_iter().any(is_cited).then(|| index.sides(edge, period))
+    });
+    disputes.flatten().collect()
 }

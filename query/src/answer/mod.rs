@@ -15,6 +15,7 @@ mod wanted;
 
 use std::collections::HashSet;
 
+use memlace_engine::index::Side;
 use memlace_engine::pages::Unanswered;
 use memlace_engine::{Result, Store};
 use memlace_text::name_key;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use self::by_path::{PathAnswer, by_path};
 use self::candidates::Candidate;
 pub use self::citations::Citation;
+use self::citations::dispute_in;
 use self::wanted::{Wanted, as_of};
 use crate::filter::Filter;
 use crate::property_path::PropertyPath;
@@ -56,6 +58,9 @@ pub struct Answer {
     pub query: Option<String>,
     /// The sentences that support it, the best first.
     pub citations: Vec<Citation>,
+    /// If sources contradict each other on a fact that it rests on, what each side says.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disputed: Vec<Side>,
 }
 
 /// Answers from the best results of a search. A question with no answer is noted, for `dream`.
@@ -65,7 +70,10 @@ pub fn answer(
     request: &Search,
     reranker: Option<&dyn Reranker>,
 ) -> Result<Answer> {
-    let found = best_answer(store, namespace, request, reranker)?;
+    let mut found = best_answer(store, namespace, request, reranker)?;
+    if let Some(first) = found.citations.first().filter(|_| found.disputed.is_empty()) {
+        found.disputed = store.with_index(namespace, |index| Ok(dispute_in(index, first)))?;
+    }
     match found.citations.first().filter(|_| request.counts_as_access) {
         Some(first) if first.asserted => {}
         Some(first) => drop(store.get(namespace, &first.memory, true)),
@@ -111,7 +119,7 @@ fn best_answer(
     let Some(found) = from_graph(store, namespace, asked)? else {
         return from_text(store, namespace, asked, request.top_k, reranker);
     };
-    let PathAnswer { short, mut citations, hops, has_changed } = found;
+    let PathAnswer { short, mut citations, hops, has_changed, disputed } = found;
     // What a value was before is worth seeing beside it.
     if hops == 1 && has_changed {
         let (.., mut candidates) = ranked(store, namespace, asked, reranker)?;
@@ -125,6 +133,7 @@ fn best_answer(
         short_answer: Some(short),
         query: path.filter(|_| request.explain).map(|path| path.query),
         citations,
+        disputed,
     })
 }
 
@@ -162,6 +171,7 @@ fn from_text(
     let mut quoted = quoted(candidates);
     quoted.truncate(most);
     Ok(Answer {
+        disputed: Vec::new(),
         answer: quoted.first().map(Candidate::answer),
         short_answer: quoted.first().and_then(|first| first.short_answer.clone()),
         query: None,

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::quotation::{Quotation, quotations};
 use crate::Viewpoint;
 use crate::reliability::is_reliable;
-use crate::wording::{due_in_words, in_words};
+use crate::wording::{dispute_in_words, due_in_words, in_words};
 
 pub(super) const MOST_PASSAGES: usize = 60;
 /// A list of facts may take this share of what is left of the budget, so that passages always have room.
@@ -64,8 +64,12 @@ pub(super) fn fact_line(index: &NamespaceIndex, (edge, period): Dated, viewpoint
         _ => due_in_words(period).or_else(|| period.from_day.map(|from| format!("since {from}"))),
     };
     let projects = if viewpoint.project.is_none() { index.projects_of(edge, period) } else { Vec::new() };
-    let notes =
-        Vec::from_iter(when.into_iter().chain(projects.iter().map(|name| format!("in {name}")))).join(", ");
+    let notes = Vec::from_iter(
+        when.into_iter()
+            .chain(projects.iter().map(|name| format!("in {name}")))
+            .chain(dispute_in_words(index, edge, period)),
+    )
+    .join(", ");
     let fact = in_words(index, edge);
     one_line(&if notes.is_empty() { fact } else { format!("{fact} ({notes})") })
 }

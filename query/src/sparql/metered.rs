@@ -74,7 +74,7 @@ impl<'a> QueryableDataset<'a> for MeteredGraph<'a> {
         object: Option<&Metered>,
         graph_name: Option<Option<&Metered>>,
     ) -> impl Iterator<Item = Result<InternalQuad<Metered>, StorageError>> + use<'a> {
-        /// The store holds no blank nodes, and only an IRI can be a subject or a predicate in it.
+        /// `None` for a term that cannot stand where only an IRI can.
         fn iri(term: Option<&Metered>) -> Option<Option<&NamedNode>> {
             match term.map(|term| &*term.0) {
                 None => Some(None),
@@ -83,9 +83,12 @@ impl<'a> QueryableDataset<'a> for MeteredGraph<'a> {
             }
         }
         let is_own = graph_name.is_none_or(|name| iri(name) == Some(Some(&self.name)));
-        let quads = iri(subject).zip(iri(predicate)).filter(|_| is_own).map(|(subject, predicate)| {
-            let (subject, object) =
-                (subject.map(NamedOrBlankNodeRef::from), object.map(|term| TermRef::from(&*term.0)));
+        let subject = match subject.map(|term| &*term.0) {
+            Some(Term::BlankNode(node)) => Some(Some(NamedOrBlankNodeRef::from(node))),
+            _ => iri(subject).map(|subject| subject.map(NamedOrBlankNodeRef::from)),
+        };
+        let quads = subject.zip(iri(predicate)).filter(|_| is_own).map(|(subject, predicate)| {
+            let object = object.map(|term| TermRef::from(&*term.0));
             self.snapshot.quads_for_pattern(
                 subject,
                 predicate.map(Into::into),

@@ -10,7 +10,7 @@ use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, on};
 use axum::{Json, Router};
-use memlace_api::{Error, ExportFormat, Result};
+use memlace_api::{Error, ExportRequest, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -86,14 +86,16 @@ impl Endpoint {
     /// nothing up, and a failure is not mistaken for a short file.
     pub fn export<I: DeserializeOwned + JsonSchema + 'static>(
         self,
-        choose: fn(I) -> Result<ExportFormat>,
+        choose: fn(I) -> Result<ExportRequest>,
     ) -> Route {
         self.route(None, move |RouteRequest { caller, input, .. }| {
-            let (format, mut file) = (choose(input)?, tempfile::tempfile().map_err(Error::output)?);
-            caller.export(format, &mut file)?;
+            let (request, mut file) = (choose(input)?, tempfile::tempfile().map_err(Error::output)?);
+            caller.export(request, &mut file)?;
             file.rewind().map_err(Error::output)?;
-            let headers =
-                [(header::CONTENT_TYPE, format.media_type()), (header::CONTENT_DISPOSITION, "attachment")];
+            let headers = [
+                (header::CONTENT_TYPE, request.format.media_type()),
+                (header::CONTENT_DISPOSITION, "attachment"),
+            ];
             Ok((headers, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file))))
                 .into_response())
         })

@@ -2,8 +2,8 @@
 
 use axum::http::Method;
 use memlace_api::{
-    Conflict, ContextRequest, DateOrder, Error, ExportFormat, Forget, ImportFormat, ImportOptions, Imported,
-    NamespaceSummary, NewMemory, Operation, Result, Search, Time,
+    Conflict, ContextRequest, DateOrder, Error, ExportFormat, ExportRequest, Forget, ImportFormat,
+    ImportOptions, Imported, NamespaceSummary, NewMemory, Operation, Result, Search, Time,
 };
 use memlace_engine::import::Rows;
 use memlace_engine::time;
@@ -114,6 +114,24 @@ struct Export {
     /// With jsonl: also old versions.
     #[serde(default)]
     include_history: bool,
+    /// The graph as it stood then, or with jsonl what had been said by then.
+    #[serde(default, deserialize_with = "time::optional_until")]
+    as_of: Option<Time>,
+    /// Also the facts that have ended.
+    #[serde(default)]
+    ever: bool,
+    /// Also `mentioned_with` edges.
+    #[serde(default)]
+    mentions: bool,
+}
+
+impl Export {
+    fn into_request(self) -> Result<ExportRequest> {
+        let format = self.format.map_or(Ok(ExportFormat::default()), |name| name.parse())?;
+        let mut request = ExportRequest::from(format.with_history(self.include_history)?);
+        (request.as_of, request.ever, request.mentions) = (self.as_of, self.ever, self.mentions);
+        Ok(request)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -135,7 +153,7 @@ struct Namespaces {
 }
 
 pub(super) fn routes() -> Vec<Route> {
-    [memories(), searches(), graph(), store()].into_iter().flatten().collect()
+    [memories(), searches(), graph(), analyses(), store()].into_iter().flatten().collect()
 }
 
 fn memories() -> Vec<Route> {
@@ -270,9 +288,7 @@ fn graph() -> Vec<Route> {
             "find_connections",
             "The best paths between two entities, or out from one",
         )
-        .json("paths", |RouteRequest { caller, input: request, .. }| {
-            caller.call(Operation::find_connections(request))
-        }),
+        .json("", |RouteRequest { caller, input: request, .. }| caller.call(Operation::paths(request))),
         Endpoint(Method::GET, "/api/entities/{entity}", "entity", "One entity, by name or id")
             .json("", |RouteRequest::<Nothing> { caller, path_value: name, .. }| {
                 caller.call(Operation::entity(name))
@@ -293,6 +309,24 @@ fn graph() -> Vec<Route> {
     ]
 }
 
+fn analyses() -> Vec<Route> {
+    vec![
+        Endpoint(Method::GET, "/api/timeline", "events", "What was said and how facts changed, in order")
+            .json("", |RouteRequest { caller, input, .. }| caller.call(Operation::events(input))),
+        Endpoint(Method::GET, "/api/analyze/central", "central", "The most central entities")
+            .json("", |RouteRequest { caller, input, .. }| caller.call(Operation::central(input))),
+        Endpoint(Method::GET, "/api/analyze/clusters", "clusters", "The groups that the entities form")
+            .json("", |RouteRequest { caller, input, .. }| caller.call(Operation::clusters(input))),
+        Endpoint(
+            Method::GET,
+            "/api/analyze/changes",
+            "changes",
+            "What began, ended and appeared between two times",
+        )
+        .json("", |RouteRequest { caller, input, .. }| caller.call(Operation::changes(input))),
+    ]
+}
+
 fn store() -> Vec<Route> {
     vec![
         Endpoint(Method::GET, "/api/namespaces", "namespaces", "The namespaces within reach").json(
@@ -307,14 +341,8 @@ fn store() -> Vec<Route> {
             .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::cache_stats())),
         Endpoint(Method::POST, "/api/cache/warm", "warm", "Load the namespace and the models")
             .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::warm(false))),
-        Endpoint(Method::GET, "/api/export", "export", "The memories or the graph, as a file").export(
-            |input: Export| {
-                input
-                    .format
-                    .map_or(Ok(ExportFormat::default()), |name| name.parse())?
-                    .with_history(input.include_history)
-            },
-        ),
+        Endpoint(Method::GET, "/api/export", "export", "The memories or the graph, as a file")
+            .export(Export::into_request),
         Endpoint(Method::POST, "/api/import", "import", "Store the memories in a file")
             .json("", import)
             .taking_a_file()

@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::analysis_tool::AnalyzeGraph;
 use super::reply::{Cursor, compact, fill_page, page};
 use super::tool::{Effect, RegisteredTool, Tool};
 use crate::caller::Caller;
@@ -26,6 +27,7 @@ pub(super) fn all() -> Vec<RegisteredTool> {
         RegisteredTool::of::<GetFacts>(),
         RegisteredTool::of::<GetKnowledgeGraph>(),
         RegisteredTool::of::<FindConnections>(),
+        RegisteredTool::of::<AnalyzeGraph>(),
         RegisteredTool::of::<SparqlQuery>(),
         RegisteredTool::of::<CorrectGraph>(),
         RegisteredTool::of::<ExtractEntities>(),
@@ -67,6 +69,11 @@ struct GetKnowledgeGraph {
     entity_name: Option<String>,
     /// Only facts with this predicate, such as works_for.
     relationship_type: Option<String>,
+    /// The graph as it stood then.
+    #[serde(deserialize_with = "time::optional_until")]
+    as_of: Option<Time>,
+    /// Also what has ended.
+    ever: bool,
     /// The most entities; 20 by default.
     limit: Option<usize>,
     cursor: Cursor,
@@ -81,7 +88,10 @@ impl Tool for GetKnowledgeGraph {
         let mut request = GraphRequest::default();
         (request.entity_type, request.entity_name) = (self.entity_type, self.entity_name);
         (request.relationship_type, request.limit) = (self.relationship_type, offset + limit);
-        let graph = caller.call(Operation::knowledge_graph(request))?;
+        (request.as_of, request.ever) = (self.as_of, self.ever);
+        let mut graph = caller.call(Operation::knowledge_graph(request))?;
+        // The sentences would fill the page. `find_connections` gives them.
+        graph.edges.iter_mut().for_each(|edge| edge.evidence.clear());
         // An edge goes on the page of whichever of its nodes comes later, so that each edge is on exactly one
         // page.
         let places: HashMap<_, _> =
@@ -113,7 +123,7 @@ impl Tool for GetKnowledgeGraph {
 }
 
 /// Find how two entities are connected, or what one is connected to. The shortest paths come
-/// first. Edges are walked either way, and reported as they were stated.
+/// first. Edges are walked either way, and reported as they were stated, with their evidence.
 #[derive(Deserialize, JsonSchema)]
 struct FindConnections {
     /// A name or an id.
@@ -125,6 +135,17 @@ struct FindConnections {
     /// Use the facts that were true then.
     #[serde(default, deserialize_with = "time::optional_until")]
     as_of: Option<Time>,
+    /// Also use the facts that have ended.
+    #[serde(default)]
+    ever: bool,
+    /// Use only these, such as works_for.
+    #[serde(default)]
+    predicates: Vec<String>,
+    /// From 0 to 1.
+    min_confidence: Option<f32>,
+    /// Entities not to pass through.
+    #[serde(default)]
+    avoid: Vec<String>,
     #[serde(default)]
     cursor: Cursor,
 }
@@ -140,8 +161,13 @@ impl Tool for FindConnections {
         let mut request = Connections::around(&self.from_entity);
         (request.to, request.max_depth, request.as_of) = (to.clone(), Some(depth), self.as_of);
         request.limit = Some((self.cursor.offset()? + limit + 1).min(MOST_PATHS));
-        let paths = caller.call(Operation::find_connections(request))?;
-        let mut reply = page("paths", paths, &self.cursor, limit)?;
+        (request.ever, request.predicates) = (self.ever, self.predicates);
+        (request.min_confidence, request.avoid) = (self.min_confidence, self.avoid);
+        let found = caller.call(Operation::paths(request))?;
+        let mut reply = page("paths", found.paths, &self.cursor, limit)?;
+        if let Some(note) = found.note {
+            reply["note"] = note.into();
+        }
         reply["paths_found"] = reply["paths"].as_array().map_or(0, Vec::len).into();
         (reply["from"], reply["to"], reply["max_depth"]) =
             (self.from_entity.into(), to.as_deref().unwrap_or("any").into(), depth.into());
@@ -162,9 +188,9 @@ impl Tool for FindConnections {
 /// attribute such as mlx:budget to a number, date or text.
 /// Every fact, past or present, is also an ml:Fact with rdf:subject, rdf:predicate, rdf:object,
 /// ml:status ("holds", "ended", "denied"), ml:confidence, ml:validFrom, ml:validTo, ml:unit,
-/// ml:due and prov:wasDerivedFrom its memories.
+/// ml:due, ml:sentence, ml:disputed and prov:wasDerivedFrom its memories.
 /// An ml:Memory has schema:identifier, schema:text, schema:dateCreated, schema:keywords,
-/// schema:mentions, ml:speaker and ml:writtenBy.
+/// schema:mentions, ml:speaker, ml:writtenBy and its metadata, as meta:field.
 /// Example: SELECT ?name { ?p rdfs:label ?name ; ml:reportsTo+/rdfs:label "Ada Okafor" }
 #[derive(Deserialize, JsonSchema)]
 struct SparqlQuery {
@@ -213,6 +239,8 @@ struct CorrectGraph {
     /// With `retract`, in place of `at`: it was never true, rather than ended.
     #[serde(default)]
     never: bool,
+    /// With `assert`: on whose word, such as an outlet or a URL.
+    source: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -235,6 +263,7 @@ impl Tool for CorrectGraph {
                 .ok_or_else(|| Error::invalid("a fact needs a `predicate`; give one such as works_for"))?;
             let mut fact = FactChange::new(&self.subject, predicate, &self.object);
             (fact.at, fact.timezone, fact.never) = (self.at, self.timezone, self.never);
+            fact.source.clone_from(&self.source);
             Ok::<_, Error>(fact)
         };
         let operation = match self.action {

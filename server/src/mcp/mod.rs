@@ -1,5 +1,6 @@
 //! The MCP server, on standard input and output or over HTTP.
 
+mod analysis_tool;
 mod graph_tools;
 mod http;
 mod import_tool;

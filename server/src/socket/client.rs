@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use memlace_api::{Call, Error, ErrorKind, ExportFormat, Operation, Request, Result, StoreOperation};
+use memlace_api::{Call, Error, ErrorKind, ExportRequest, Operation, Request, Result, StoreOperation};
 use memlace_engine::{Limits, Mode, Store};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -116,8 +116,8 @@ impl Client {
     }
 
     /// Streams a namespace to `out`.
-    pub fn export(&mut self, namespace: &str, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
-        Operation::export(format).send(|call| self.ask(Request::new(namespace, call), out))
+    pub fn export(&mut self, namespace: &str, request: ExportRequest, out: &mut dyn Write) -> Result<()> {
+        Operation::export(request).send(|call| self.ask(Request::new(namespace, call), out))
     }
 
     /// Sends a request, and supplies what the daemon lacks: a model is downloaded here, where there is a

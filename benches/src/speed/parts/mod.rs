@@ -1,5 +1,6 @@
 //! The parts of the benchmark. Each opens its own stores, measures, and prints its rows.
 
+pub mod analysis;
 pub mod connections;
 pub mod growth;
 pub mod import;

@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use memlace_api::Time;
 use memlace_engine::time::{self, WrittenTime};
 
-use super::values::{free_text, positive};
+use super::values::{free_text, positive, share};
 
 #[derive(Debug, Args)]
 pub(crate) struct Extract {
@@ -42,7 +42,13 @@ pub(crate) struct Facts {
 #[derive(Debug, Subcommand)]
 pub(crate) enum FactCommand {
     /// State that a fact holds
-    Assert(Triple),
+    Assert {
+        #[command(flatten)]
+        triple: Triple,
+        /// On whose word, such as an outlet or a URL [default: your own]
+        #[arg(long, value_name = "TEXT")]
+        source: Option<String>,
+    },
     /// State that a fact has ended, or was never true
     Retract {
         #[command(flatten)]
@@ -59,7 +65,7 @@ pub(crate) struct Triple {
     pub subject: String,
     /// Such as works_for, or any verb
     pub predicate: String,
-    /// A name, an id or a date
+    /// A name, an id, a date or an amount
     pub object: String,
     /// From when [default: now]
     #[arg(long, value_name = "TIME")]
@@ -80,9 +86,11 @@ pub(crate) struct Graph {
     /// Only this entity and its neighbours
     #[arg(long, value_name = "ENTITY")]
     pub around: Option<String>,
-    /// The graph as it stood then
-    #[arg(long, value_name = "TIME", value_parser = time::parse_until)]
-    pub as_of: Option<Time>,
+    #[command(flatten)]
+    pub when: When,
+    /// Also link entities that are named in one sentence
+    #[arg(long)]
+    pub mentions: bool,
     /// The most entities; the most mentioned come first
     #[arg(long, value_name = "N", default_value_t = 100)]
     pub limit: usize,
@@ -102,15 +110,54 @@ pub(crate) struct Paths {
     /// The most paths [default: 5, or 20 without --to]
     #[arg(long, value_name = "N", value_parser = positive)]
     pub limit: Option<usize>,
+    #[command(flatten)]
+    pub when: When,
+    #[command(flatten)]
+    pub edges: Edges,
+    /// Do not pass through this entity; may be repeated
+    #[arg(long, value_name = "ENTITY")]
+    pub avoid: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct When {
     /// Use the facts that were true then
     #[arg(long, value_name = "TIME", value_parser = time::parse_until)]
     pub as_of: Option<Time>,
+    /// Also use the facts that have ended
+    #[arg(long)]
+    pub ever: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Edges {
+    /// Use only these predicates, such as works_for,owns
+    #[arg(long = "predicate", value_name = "PREDICATE", value_delimiter = ',')]
+    pub predicates: Vec<String>,
+    /// Use only edges that are at least this sure; being named in one sentence counts as 0.3
+    #[arg(long, value_name = "0..1", value_parser = share)]
+    pub min_confidence: Option<f32>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Timeline {
+    /// A name or an id [default: the whole namespace]
+    pub entity: Option<String>,
+    /// Leave out what happened before
+    #[arg(long, visible_alias = "from", value_name = "TIME", value_parser = time::parse)]
+    pub since: Option<Time>,
+    /// Leave out what happened after
+    #[arg(long, visible_alias = "to", value_name = "TIME", value_parser = time::parse_until)]
+    pub until: Option<Time>,
+    /// Only the latest N events [default: all of an entity's, or 200]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    pub limit: Option<usize>,
 }
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("input").required(true).args(["query", "file"])))]
 pub(crate) struct SparqlFlags {
-    /// The query; rdf:, rdfs:, xsd:, skos:, prov:, schema:, ml: and mlx: are declared already
+    /// The query; rdf:, rdfs:, xsd:, skos:, prov:, schema:, ml:, mlx: and meta: are declared already
     pub query: Option<String>,
     /// Read the query from FILE; - is standard input
     #[arg(long, value_name = "FILE")]
@@ -135,6 +182,11 @@ pub(crate) struct Export {
     /// With jsonl: also old versions
     #[arg(long)]
     pub include_history: bool,
+    #[command(flatten)]
+    pub when: When,
+    /// Also link entities that are named in one sentence
+    #[arg(long)]
+    pub mentions: bool,
 }
 
 #[derive(Debug, Subcommand)]

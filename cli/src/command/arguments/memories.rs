@@ -187,7 +187,7 @@ pub(crate) struct EditFlags {
 }
 
 #[derive(Debug, Args)]
-#[command(group(ArgGroup::new("which").required(true).multiple(true).args(["id", "tag", "entity", "written_by", "session", "project", "all"])))]
+#[command(group(ArgGroup::new("which").required(true).multiple(true).args(["id", "tag", "entity", "written_by", "session", "project", "file", "all"])))]
 pub(crate) struct ForgetFlags {
     /// The memory with this id
     #[arg(long)]
@@ -207,8 +207,11 @@ pub(crate) struct ForgetFlags {
     /// Every memory of this project: a folder, or a name
     #[arg(long, value_name = "DIR|NAME", value_parser = project_name)]
     pub project: Option<String>,
+    /// Every memory that was imported or synced from this file, or from a file in this folder
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<PathBuf>,
     /// The whole namespace, with its corrections
-    #[arg(long, conflicts_with_all = ["id", "tag", "entity", "written_by", "session", "project"])]
+    #[arg(long, conflicts_with_all = ["id", "tag", "entity", "written_by", "session", "project", "file"])]
     pub all: bool,
     /// Erase them from the store's files now, not a few minutes later
     #[arg(long)]

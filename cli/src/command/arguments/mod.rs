@@ -9,7 +9,8 @@ mod values;
 
 pub(super) use self::agent::AgentFlags;
 pub(super) use self::graph::{
-    EntityCommand, Export, Extract, FactCommand, Facts, Graph, Paths, SparqlFlags, Triple,
+    Edges, EntityCommand, Export, Extract, FactCommand, Facts, Graph, Paths, SparqlFlags, Timeline, Triple,
+    When,
 };
 pub(super) use self::memories::{Add, EditFlags, ForgetFlags, SearchFlags};
 pub(super) use self::tools::Tools;

@@ -7,6 +7,7 @@ mod json;
 mod lines;
 mod rdf;
 mod rdf_cards;
+mod rdf_rest;
 mod sqlite;
 mod table;
 mod transcript;
@@ -14,8 +15,10 @@ mod triples;
 mod vcard;
 
 use std::io::{self, BufRead, Read};
+use std::path::Path;
 
 use oxigraph::io::{JsonLdProfileSet, RdfFormat};
+use serde_json::json;
 
 pub(crate) use self::decode::read_document;
 pub use self::decode::{decoded, is_utf_16};
@@ -70,11 +73,13 @@ pub(super) fn records<'a>(
     };
     let mut graph = triples::Graph::read(text, syntax)?;
     let mut records = std::mem::take(&mut graph.errors);
-    records.extend(if graph.is_ours() { rdf::records(&graph) } else { rdf_cards::records(&graph) });
-    if records.is_empty() && !graph.subjects.is_empty() {
-        return Err(Error::invalid(
-            "nothing in its RDF has a name in a known vocabulary; give each subject a schema:name, foaf:name or rdfs:label",
-        ));
+    records.extend(if graph.is_export() { rdf::records(&graph) } else { rdf_cards::records(&graph) });
+    // A file's memories can be forgotten together. Those of an export have sources of their own.
+    let rows = records.iter_mut().filter_map(|record| record.fields.as_mut().ok());
+    for (row, path) in
+        rows.filter(|row| !row.contains_key("id")).zip(path.and_then(Path::to_str).into_iter().cycle())
+    {
+        row.extend(row.contains_key("content").then(|| ("source".to_owned(), json!({ "path": path }))));
     }
     Ok(Box::new(records.into_iter().map(Ok)))
 }

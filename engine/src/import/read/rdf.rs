@@ -10,8 +10,10 @@ use oxigraph::model::vocab::xsd;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::triples::{Graph, Subject, iri, literal, prefixed};
-use super::{Record, fields_of};
+use super::triples::{Graph, Subject, iri, literal};
+use super::{Record, fields_of, rdf_rest};
+use crate::rdf::{PREFIXES, prefixed};
+use crate::triples::{self, KEPT_TRIPLES};
 use crate::{Error, Result};
 
 pub fn records(graph: &Graph) -> Vec<Record> {
@@ -20,13 +22,24 @@ pub fn records(graph: &Graph) -> Vec<Record> {
         records.push(record(subject, Ok(memory(subject))));
         supported.extend(subject.values("schema:mentions"));
     }
-    let (facts, mut asserted) = (facts(graph), HashSet::new());
+    // What a memory keeps of an imported file comes back with that memory.
+    let kept = format!("meta:{KEPT_TRIPLES}");
+    let carried: HashSet<_> =
+        graph.subjects.iter().flat_map(|it| it.texts(&kept)).flat_map(triples::read).collect();
+    let imported: HashSet<_> =
+        carried.iter().flat_map(|it| [it.subject.clone().into(), it.object.clone()]).collect();
+    supported.extend(&imported);
+    let (mut facts, mut asserted) = (facts(graph), HashSet::new());
+    facts.retain(|fact| !imported.contains(&fact.stated_by.node));
     for fact in &facts {
         let ends = if fact.is_supported { &mut supported } else { &mut asserted };
         ends.extend([fact.subject, fact.object]);
     }
     for subject in &graph.subjects {
-        let kind = subject.classes().find_map(|class| entity_type(&class));
+        let kind = subject
+            .classes()
+            .filter_map(|class| entity_type(&class))
+            .min_by_key(|kind| NAME_TYPES.contains(&kind.as_str()));
         if asserted.contains(&subject.node) || (kind.is_some() && !supported.contains(&subject.node)) {
             let aliases: Vec<_> = subject.texts("skos:altLabel").collect();
             let entity =
@@ -37,7 +50,26 @@ pub fn records(graph: &Graph) -> Vec<Record> {
     for fact in facts.iter().filter(|fact| !fact.is_supported) {
         records.extend(fact.statements(graph).map(|statement| record(fact.stated_by, statement)));
     }
+    let rest = graph.subjects.iter().flat_map(|subject| {
+        let triples = subject.pairs.iter().zip(&subject.triples).filter(|(pair, _)| !is_read(subject, pair));
+        triples.map(move |(_, triple)| (subject, triple))
+    });
+    records.extend(rdf_rest::records(rest.filter(|(_, triple)| !carried.contains(*triple))));
     records
+}
+
+/// Whether a triple is in our vocabulary.
+fn is_read(subject: &Subject, (property, value): &(String, Term)) -> bool {
+    let is_type =
+        |class: &Term| iri(class).and_then(prefixed).is_some_and(|class| entity_type(&class).is_some());
+    match property.as_str() {
+        _ if subject.is_a("ml:Memory") || subject.is_a("ml:Fact") => {
+            PREFIXES.iter().any(|(prefix, _)| property.split(':').next() == Some(prefix))
+        }
+        "rdf:type" => is_type(value),
+        "rdfs:label" | "schema:name" | "skos:altLabel" => subject.values("rdf:type").any(is_type),
+        _ => property == "ml:mentionedWith" || predicate(property).is_some(),
+    }
 }
 
 fn record(subject: &Subject, row: Result<Value>) -> Record {
@@ -60,7 +92,22 @@ fn unescaped(text: &str) -> String {
 
 fn memory(subject: &Subject) -> Value {
     let id_in = |node| own_iri(node).map(|(_, id)| id);
+    let mut metadata = serde_json::Map::new();
+    for (name, value) in
+        subject.pairs.iter().filter_map(|(name, value)| Some((name.strip_prefix("meta:")?, value)))
+    {
+        let Term::Literal(text) = value else { continue };
+        let typed =
+            (text.datatype() != xsd::STRING).then(|| serde_json::from_str(text.value()).ok()).flatten();
+        let value = typed.unwrap_or_else(|| Value::from(text.value()));
+        match metadata.get_mut(name) {
+            Some(Value::Array(values)) => values.push(value),
+            Some(first) => *first = json!([first, value]),
+            None => drop(metadata.insert(name.to_owned(), value)),
+        }
+    }
     json!({
+        "metadata": metadata,
         "id": id_in(&subject.node).or(subject.text("schema:identifier").map(str::to_owned)),
         "content": subject.text("schema:text"),
         "created_at": subject.text("schema:dateCreated"),
@@ -157,6 +204,9 @@ impl Fact<'_> {
                 (name(graph, self.subject)?, written.unwrap_or(name(graph, self.object)?));
             let mut fact =
                 json!({"subject": subject, "predicate": self.predicate, "object": object, "at": at});
+            if let Some(source) = period.text("ml:assertedBy").filter(|_| !is_retracted) {
+                fact["source"] = source.into();
+            }
             if self.object.is_literal() && Predicate::named(&self.predicate).is_none() {
                 fact["literal"] = true.into();
             }

@@ -1,15 +1,16 @@
-//! RDF in other vocabularies, such as FOAF and schema.org. Each subject that has a name becomes a card.
+//! RDF in other vocabularies, such as FOAF and schema.org. Each subject that has a name becomes a card, which keeps
+//! its triples.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use memlace_text::fields::{Key, Purpose, type_named};
 use memlace_text::vocabulary::{ORGANIZATION, PLACE, TECHNOLOGY};
 use oxigraph::model::Term;
-use percent_encoding::percent_decode_str;
 
-use super::Record;
-use super::triples::{BASE, Graph, Subject, iri, literal};
+use super::triples::{Graph, Subject, iri, literal};
+use super::{Record, rdf_rest};
 use crate::import::card::{Cells, card, is_name};
+use crate::triples::local_name;
 
 /// How far a node without a name, such as an address, is followed, and how many properties it may have.
 const DEEPEST: usize = 2;
@@ -19,16 +20,49 @@ const LARGEST_PART: usize = 32;
 type Names<'a> = HashMap<&'a Term, String>;
 
 pub fn records(graph: &Graph) -> Vec<Record> {
-    let names: Names = graph.subjects.iter().filter_map(|it| Some((&it.node, name(it)?))).collect();
-    let records = graph.subjects.iter().filter_map(|subject| {
-        let name = ("Name".to_owned(), names.get(&subject.node)?.clone());
+    let things = graph.subjects.iter().filter(|it| !is_definition(it));
+    let names: Names = things.filter_map(|it| Some((&it.node, name(it)?))).collect();
+    let (mut records, mut taken, mut texts) = (Vec::new(), HashSet::new(), HashSet::new());
+    for subject in &graph.subjects {
+        let Some(name) = names.get(&subject.node) else { continue };
         // Triples have no order, and every syntax should give the same card.
         let mut cells = cells(graph, &names, subject, DEEPEST);
         cells.sort();
-        cells.insert(0, name);
-        Some(Record::new(subject.line, card(cells, None)))
-    });
-    records.collect()
+        cells.insert(0, ("Name".to_owned(), name.clone()));
+        // A second card with the same text would be taken for the first, and lose its triples.
+        let Some(card) = card(cells, None).ok().filter(|card| texts.insert(card["content"].to_string()))
+        else {
+            continue;
+        };
+        let (mut parts, mut triples) = (vec![subject], Vec::new());
+        while let Some(part) = parts.pop() {
+            if taken.insert(&part.node) {
+                triples.extend(&part.triples);
+                let values = part.pairs.iter().map(|(_, value)| value);
+                parts.extend(
+                    values
+                        .filter(|it| it.is_blank_node() && !names.contains_key(it))
+                        .filter_map(|it| graph.subject(it)),
+                );
+            }
+        }
+        records.push(Record::new(subject.line, Ok(rdf_rest::keeping(card, &triples))));
+    }
+    let rest = graph.subjects.iter().filter(|subject| !taken.contains(&subject.node));
+    records.extend(rdf_rest::records(
+        rest.flat_map(|subject| subject.triples.iter().map(move |triple| (subject, triple))),
+    ));
+    records
+}
+
+/// Whether it is a class, a property or an ontology, and so no entity.
+fn is_definition(subject: &Subject) -> bool {
+    let is_of_schema = |name: &str| ["rdf:", "rdfs:", "owl:"].iter().any(|start| name.starts_with(start));
+    let is_thing = |class: &str| ["owl:NamedIndividual", "owl:Thing", "rdfs:Resource"].contains(&class);
+    subject.classes().any(|class| is_of_schema(&class) && !is_thing(&class))
+        || ["rdfs:subClassOf", "rdfs:subPropertyOf", "rdfs:domain", "rdfs:range"]
+            .iter()
+            .any(|it| subject.value(it).is_some())
 }
 
 /// The name in English or in no language, if there is a choice.
@@ -61,14 +95,15 @@ fn cells(graph: &Graph, names: &Names, subject: &Subject, depth: usize) -> Cells
         let (key, described) = (key(property), graph.subject(value));
         match (literal(value).or(iri(value)), described) {
             (Some(class), _) if property == "rdf:type" => {
-                cells.push((key, kind(class).map_or_else(|| local_name(class), str::to_owned)));
+                cells.push((key, kind_above(graph, value).map_or_else(|| local_name(class), str::to_owned)));
             }
+            _ if property == "owl:sameAs" => {}
             _ if let Some(name) = names.get(value) => cells.push((key, format!("[[{name}]]"))),
             (_, Some(part)) if depth > 0 && part.pairs.len() <= LARGEST_PART => {
                 cells.extend(of_part(&key, self::cells(graph, names, part, depth - 1)));
             }
             (Some(text), _) if value.is_literal() => cells.push((key, text.to_owned())),
-            (Some(address), _) => cells.push(of_address(key, address)),
+            (Some(address), _) => cells.push(of_address(key, address, &graph.base)),
             (None, _) => {}
         }
     }
@@ -91,19 +126,15 @@ fn of_part(outer: &str, cells: Cells) -> impl Iterator<Item = (String, String)> 
 }
 
 /// The cell for an IRI that the file does not describe.
-fn of_address(key: String, address: &str) -> (String, String) {
+fn of_address(key: String, address: &str, base: &str) -> (String, String) {
     // These pages are named after what they stand for.
     if address.contains("dbpedia.org/resource/") || address.contains("wikipedia.org/wiki/") {
         return (key, format!("[[{}]]", local_name(address).replace('_', " ")));
     }
-    let bare = ["mailto:", "tel:", BASE].iter().find_map(|start| address.strip_prefix(start));
+    let bare = ["mailto:", "tel:", base].iter().find_map(|start| address.strip_prefix(start));
     // Under "Knows", it would be taken for someone's name.
     let key = if Key::read(&key).purpose() == Purpose::Relation { key + " link" } else { key };
     (key, bare.unwrap_or(address).to_owned())
-}
-
-fn local_name(iri: &str) -> String {
-    percent_decode_str(iri.rsplit(['#', '/', ':']).next().unwrap_or(iri)).decode_utf8_lossy().into_owned()
 }
 
 /// A property in words: "Works for" for `schema:worksFor`.
@@ -129,6 +160,19 @@ fn key(property: &str) -> String {
         }
     }
     words
+}
+
+/// The entity type of a class, or of the nearest that the file puts above it.
+fn kind_above(graph: &Graph, class: &Term) -> Option<&'static str> {
+    let (mut waiting, mut seen) = (VecDeque::from([class]), HashSet::new());
+    while let Some(class) = waiting.pop_front() {
+        if let Some(kind) = iri(class).and_then(kind) {
+            return Some(kind);
+        }
+        let above = graph.subject(class).into_iter().flat_map(|it| it.values("rdfs:subClassOf"));
+        waiting.extend(above.filter(|it| seen.insert(*it)));
+    }
+    None
 }
 
 fn kind(class: &str) -> Option<&'static str> {

@@ -5,17 +5,16 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 
 use oxigraph::io::{JsonLdProfileSet, LoadedDocument, RdfFormat, RdfParseError, RdfParser};
-use oxigraph::model::Term;
+use oxigraph::model::{BlankNode, NamedOrBlankNode, Term, Triple};
 use serde_json::Value;
 
 use super::{Record, unreadable};
-use crate::rdf::PREFIXES;
+use crate::digest::digest;
+use crate::rdf::prefixed;
 use crate::{Error, Result};
 
 /// Each term of a JSON-LD context may be defined by the next, and then takes a frame of the stack.
 const MOST_TERMS: usize = 256;
-/// What a relative IRI is resolved against. FOAF files name their people `#me`.
-pub const BASE: &str = "file:///";
 /// All that schema.org's context says about names. The rest of it gives values their types.
 const SCHEMA_CONTEXT: &str = r#"{"@context": {"@vocab": "https://schema.org/", "schema": "https://schema.org/", "id": "@id", "type": "@type"}}"#;
 
@@ -23,6 +22,8 @@ const SCHEMA_CONTEXT: &str = r#"{"@context": {"@vocab": "https://schema.org/", "
 pub struct Graph {
     /// In the order of the file.
     pub subjects: Vec<Subject>,
+    /// What relative IRIs were resolved against. FOAF files all name their people `#me`, so each file has its own.
+    pub base: String,
     places: HashMap<Term, usize>,
     /// The statements that could not be parsed.
     pub errors: Vec<Record>,
@@ -34,6 +35,8 @@ pub struct Subject {
     pub line: usize,
     /// Each property with its value. One of a known vocabulary is a prefixed name, and any other an IRI.
     pub pairs: Vec<(String, Term)>,
+    /// The same, as they were written.
+    pub triples: Vec<Triple>,
 }
 
 impl Graph {
@@ -46,12 +49,29 @@ impl Graph {
             text = String::from_utf8_lossy(&bytes).into_owned();
         }
         check_bounds(&text, syntax)?;
-        let (mut graph, lines) = (Self::default(), Cell::new(0));
-        let parser = RdfParser::from_format(syntax).with_base_iri(BASE).expect("the base is an IRI");
+        let print = format!("{:016x}", digest(&[&text.replace(char::is_whitespace, "")]));
+        let (mut graph, lines) =
+            (Self { base: format!("file:///{print}/"), ..Self::default() }, Cell::new(0));
+        let parser = RdfParser::from_format(syntax).with_base_iri(&graph.base).expect("the base is an IRI");
+        // The parser's labels are random, and importing a file again must give the same memories.
+        let mut blanks = HashMap::new();
+        let mut relabel = |node: &mut BlankNode| {
+            let next = blanks.len();
+            *node =
+                BlankNode::new_unchecked(format!("b{print}n{}", blanks.entry(node.clone()).or_insert(next)));
+        };
         let by_line = ByLine { rest: text.as_bytes(), lines: &lines, is_mid_line: false };
         for quad in parser.for_reader(by_line).with_document_loader(context) {
             match quad {
-                Ok(quad) => graph.add(quad.subject.into(), quad.predicate.as_str(), quad.object, lines.get()),
+                Ok(mut quad) => {
+                    if let NamedOrBlankNode::BlankNode(node) = &mut quad.subject {
+                        relabel(node);
+                    }
+                    if let Term::BlankNode(node) = &mut quad.object {
+                        relabel(node);
+                    }
+                    graph.add(quad.into(), lines.get());
+                }
                 Err(RdfParseError::Io(error)) => return Err(unreadable(error)),
                 Err(RdfParseError::Syntax(error)) => {
                     let line = error.location().map_or(lines.get(), |place| place.start.line as usize + 1);
@@ -70,21 +90,26 @@ impl Graph {
         Ok(graph)
     }
 
-    fn add(&mut self, node: Term, property: &str, value: Term, line: usize) {
+    fn add(&mut self, triple: Triple, line: usize) {
+        let (node, property) = (Term::from(triple.subject.clone()), triple.predicate.as_str());
         let place = *self.places.entry(node.clone()).or_insert(self.subjects.len());
         if place == self.subjects.len() {
-            self.subjects.push(Subject { node, line, pairs: Vec::new() });
+            self.subjects.push(Subject { node, line, pairs: Vec::new(), triples: Vec::new() });
         }
-        self.subjects[place].pairs.push((prefixed(property).unwrap_or_else(|| property.to_owned()), value));
+        let subject = &mut self.subjects[place];
+        subject
+            .pairs
+            .push((prefixed(property).unwrap_or_else(|| property.to_owned()), triple.object.clone()));
+        subject.triples.push(triple);
     }
 
-    /// Whether memlace wrote it, or it uses memlace's vocabulary.
-    pub fn is_ours(&self) -> bool {
-        let is_own = |name: &str| ["urn:memlace:", "ml:", "mlx:"].iter().any(|start| name.starts_with(start));
+    /// Whether it has memories, facts or entities as memlace exports them.
+    pub fn is_export(&self) -> bool {
         self.subjects.iter().any(|subject| {
-            iri(&subject.node).is_some_and(is_own)
-                || subject.classes().any(|class| is_own(&class))
-                || subject.pairs.iter().any(|(property, _)| is_own(property))
+            let is_own = iri(&subject.node).is_some_and(|iri| iri.starts_with("urn:memlace:ns:"));
+            subject.is_a("ml:Memory")
+                || subject.is_a("ml:Fact")
+                || (is_own && subject.value("rdfs:label").is_some())
         })
     }
 
@@ -162,12 +187,6 @@ pub fn literal(term: &Term) -> Option<&str> {
 
 pub fn iri(term: &Term) -> Option<&str> {
     if let Term::NamedNode(node) = term { Some(node.as_str()) } else { None }
-}
-
-/// schema.org is written with both `http` and `https`.
-pub fn prefixed(iri: &str) -> Option<String> {
-    let mut prefixes = PREFIXES.iter().chain(&[("schema", "http://schema.org/")]);
-    prefixes.find_map(|(prefix, base)| Some(format!("{prefix}:{}", iri.strip_prefix(base)?)))
 }
 
 /// Gives the parser one line at a time, since it tells the line of an error but not of a triple.

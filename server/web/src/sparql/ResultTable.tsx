@@ -16,6 +16,7 @@ const PREFIXES = Object.entries({
   schema: "https://schema.org/",
   ml: "urn:memlace:vocab:",
   mlx: "urn:memlace:x:",
+  meta: "urn:memlace:meta:",
 });
 
 function abbreviate(iri: string): string {

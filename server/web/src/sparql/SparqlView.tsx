@@ -52,7 +52,7 @@ export function SparqlView({ hidden }: { hidden: boolean }) {
           ))}
         </ul>
         <p class="hint">
-          The prefixes rdf, rdfs, xsd, owl, skos, prov, schema, ml and mlx are declared already.
+          The prefixes rdf, rdfs, xsd, owl, skos, prov, schema, ml, mlx and meta are declared already.
         </p>
       </nav>
       <div class="stack">

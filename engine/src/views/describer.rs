@@ -1,112 +1,16 @@
-//! The graph's RDF vocabulary, and the triples that each part of an index stands for.
+//! The triples that each part of an index stands for.
+
+use std::collections::BTreeSet;
 
 use memlace_text::Value;
-use memlace_text::vocabulary::{self, Predicate};
-use oxigraph::model::vocab::{rdf, rdfs, xsd};
+use oxigraph::model::vocab::{rdf, xsd};
 use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Term, Triple};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::NamespaceIndex;
-use crate::digest::digest;
-use crate::index::{EdgeId, Entity, EntityId, Entry, FactKey, Node, Origin, Slot};
+use crate::index::{EdgeId, EntityId, Entry, Node, Origin, Slot};
+use crate::rdf::{Iris, class, describing_properties, property, term};
 use crate::time::{self, Time};
-
-/// The prefixes that queries and exports have without declaring them.
-pub const PREFIXES: [(&str, &str); 9] = [
-    ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
-    ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
-    ("xsd", "http://www.w3.org/2001/XMLSchema#"),
-    ("owl", "http://www.w3.org/2002/07/owl#"),
-    ("skos", "http://www.w3.org/2004/02/skos/core#"),
-    ("prov", "http://www.w3.org/ns/prov#"),
-    ("schema", "https://schema.org/"),
-    ("ml", "urn:memlace:vocab:"),
-    ("mlx", "urn:memlace:x:"),
-];
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-
-fn encoded(text: &str) -> impl std::fmt::Display {
-    utf8_percent_encode(text, RESERVED)
-}
-
-/// The IRI of a prefixed name that this code spells out.
-fn term(prefixed: &str) -> NamedNode {
-    let (prefix, local) = prefixed.split_once(':').unwrap_or_default();
-    let base = PREFIXES.iter().find(|(known, _)| *known == prefix).map_or("", |(_, base)| base);
-    NamedNode::new_unchecked(format!("{base}{local}"))
-}
-
-fn own_term(name: &str) -> NamedNode {
-    term(&format!("mlx:{}", encoded(name)))
-}
-
-/// The RDF property of a predicate.
-pub fn property(predicate: &str) -> NamedNode {
-    Predicate::named(predicate).map_or_else(|| own_term(predicate), |predicate| term(predicate.property))
-}
-
-fn class(kind: &str) -> NamedNode {
-    match kind {
-        vocabulary::PERSON => term("schema:Person"),
-        vocabulary::ORGANIZATION => term("schema:Organization"),
-        vocabulary::PLACE => term("schema:Place"),
-        vocabulary::PROJECT => term("schema:Project"),
-        vocabulary::TECHNOLOGY => term("ml:Technology"),
-        vocabulary::THING => term("schema:Thing"),
-        own => own_term(own),
-    }
-}
-
-/// The properties that describe an entity itself, as opposed to its facts.
-pub(crate) fn describing_properties() -> [NamedNode; 3] {
-    [rdf::TYPE.into(), rdfs::LABEL.into(), term("skos:altLabel")]
-}
-
-/// The IRIs of one namespace.
-#[derive(Debug)]
-pub struct Iris(String);
-
-impl Iris {
-    /// Those of `namespace`.
-    pub fn of(namespace: &str) -> Self {
-        Self(format!("urn:memlace:ns:{}:", encoded(namespace)))
-    }
-
-    /// The namespace's named graph.
-    pub fn graph(&self) -> NamedNode {
-        NamedNode::new_unchecked(format!("{}graph", self.0))
-    }
-
-    pub(crate) fn entity(&self, id: EntityId) -> NamedNode {
-        NamedNode::new_unchecked(format!("{}entity:{id}", self.0))
-    }
-
-    pub(crate) fn memory(&self, id: &str) -> NamedNode {
-        NamedNode::new_unchecked(format!("{}memory:{}", self.0, encoded(id)))
-    }
-
-    pub(crate) fn fact(&self, (subject, predicate, object): &FactKey, period: usize) -> NamedNode {
-        let hash = digest(&[&subject.to_string(), predicate, &object.to_string()]);
-        NamedNode::new_unchecked(format!("{}fact:f_{hash:016x}-{period}", self.0))
-    }
-
-    /// The memories that an IRI reaches: a memory itself, or those that mention an entity.
-    pub fn memories(&self, index: &NamespaceIndex, iri: &str) -> Vec<Slot> {
-        match iri.strip_prefix(&self.0).and_then(|rest| rest.split_once(':')) {
-            Some(("memory", id)) => {
-                index.slot_of(&percent_decode_str(id).decode_utf8_lossy()).into_iter().collect()
-            }
-            Some(("entity", id)) => index
-                .candidates(id)
-                .into_iter()
-                .flat_map(|node| &index.graph().entity(node).memories)
-                .copied()
-                .collect(),
-            _ => Vec::new(),
-        }
-    }
-}
+use crate::triples::snake_case;
 
 fn moment(time: Time) -> Term {
     Literal::new_typed_literal(time::format(time), xsd::DATE_TIME).into()
@@ -135,7 +39,8 @@ impl<'a> Describer<'a> {
     pub fn everything(&self) -> impl Iterator<Item = Triple> {
         let graph = self.index.graph();
         (self.index.entries().flat_map(|(_, entry)| self.memory(entry)))
-            .chain(graph.entities().flat_map(|(_, entity)| self.entity(entity)))
+            .chain(graph.entities().flat_map(|(node, _)| self.entity(node)))
+            .chain(self.index.holders_of_triples().flat_map(|slot| self.kept(slot)))
             .chain(graph.facts().flat_map(|edge| self.fact(edge)))
     }
 
@@ -160,14 +65,39 @@ impl<'a> Describer<'a> {
         ];
         pairs.extend(known.into_iter().filter_map(|(property, value)| Some((term(property), text(value?)))));
         pairs.extend(memory.supersedes.iter().map(|id| (term("ml:supersedes"), self.iris.memory(id).into())));
+        memory.metadata.iter().for_each(|(name, value)| add_field(&mut pairs, &field_name(name), value));
         about(&self.iris.memory(&memory.id), pairs)
     }
 
-    pub fn entity(&self, entity: &Entity) -> impl Iterator<Item = Triple> + use<> {
-        let [kind, label, alias] = describing_properties();
-        let mut pairs = vec![(kind, class(&entity.kind).into()), (label, text(&entity.name))];
+    /// The imported triples that a memory keeps.
+    fn kept(&self, slot: Slot) -> impl Iterator<Item = Triple> {
+        self.index.kept_triples(slot).into_iter().flat_map(|triple| self.index.entailed(triple))
+    }
+
+    /// The IRIs of an entity, present or gone, and at least all the triples that have one of them for their subject.
+    pub fn all_about(&self, id: EntityId) -> (Vec<NamedNode>, Vec<Triple>) {
+        let (graph, now) = (self.index.graph(), self.index.clock());
+        let node = graph.node(id).filter(|&node| !graph.entity(node).is_literal());
+        let (iris, slots) = self
+            .index
+            .descriptions_of(&node.map_or_else(|| self.iris.entity(id), |node| self.index.iri(node)));
+        let facts = node
+            .into_iter()
+            .flat_map(|node| graph.facts_of(node))
+            .filter(|(edge, _)| graph.edge(*edge).holding_at(now).is_some());
+        let triples = (node.into_iter().flat_map(|node| self.entity(node)))
+            .chain(facts.flat_map(|(edge, _)| self.plain(edge)))
+            .chain(slots.into_iter().flat_map(|slot| self.kept(slot)));
+        (iris, triples.collect())
+    }
+
+    pub fn entity(&self, node: Node) -> impl Iterator<Item = Triple> {
+        let ([kind, label, alias], entity) = (describing_properties(), self.index.graph().entity(node));
+        let mut pairs: Vec<_> =
+            self.index.kinds(node).map(|name| (kind.clone(), class(name).into())).collect();
+        pairs.push((label, text(&entity.name)));
         pairs.extend(entity.aliases.iter().map(|name| (alias.clone(), text(name))));
-        about(&self.iris.entity(entity.id), pairs)
+        about(&self.index.iri(node), pairs).flat_map(|triple| self.index.entailed(triple))
     }
 
     /// An `ml:Fact` for each period, and the plain triples if it holds now.
@@ -193,9 +123,22 @@ impl<'a> Describer<'a> {
             pairs.extend(period.due.map(|due| (term("ml:due"), date(&due.to_string()).into())));
             pairs.extend(period.from.map(|from| (term("ml:validFrom"), moment(from))));
             pairs.extend(period.to.map(|to| (term("ml:validTo"), moment(to))));
-            let sources: std::collections::BTreeSet<_> = period.sources().filter_map(Origin::slot).collect();
-            let sources = sources.into_iter().map(|slot| self.iris.memory(&self.index.entry(slot).memory.id));
-            pairs.extend(sources.map(|memory| (term("prov:wasDerivedFrom"), memory.into())));
+            let memories = |origins: BTreeSet<Origin>| {
+                let slots = origins.into_iter().filter_map(Origin::slot);
+                slots.map(|slot| Term::from(self.iris.memory(&self.index.entry(slot).memory.id)))
+            };
+            pairs.extend(
+                memories(period.sources().collect()).map(|memory| (term("prov:wasDerivedFrom"), memory)),
+            );
+            let opponents = period.disputed_by.iter().map(|(_, origin)| *origin).collect();
+            pairs.extend(memories(opponents).map(|memory| (term("ml:disputedBy"), memory)));
+            pairs.extend(period.is_disputed().then(|| (term("ml:disputed"), Literal::from(true).into())));
+            for evidence in self.index.evidence(edge, period) {
+                pairs.extend(match evidence.sentence {
+                    Some(sentence) => Some((term("ml:sentence"), text(&sentence))),
+                    None => evidence.source.map(|source| (term("ml:assertedBy"), text(&source))),
+                });
+            }
             triples.extend(about(&self.iris.fact(&graph.fact_key(edge), number), pairs));
         }
         triples
@@ -207,14 +150,10 @@ impl<'a> Describer<'a> {
         let (subject, object) = graph.ends(edge);
         let directions =
             [Some((subject, object)), graph.edge(edge).is_symmetric().then_some((object, subject))];
-        let triple = |(from, to): (Node, Node)| {
-            Triple::new(
-                self.iris.entity(graph.entity(from).id),
-                property(&graph.edge(edge).predicate),
-                self.node(to),
-            )
-        };
-        directions.into_iter().flatten().map(triple).collect()
+        let property = property(&graph.edge(edge).predicate);
+        let triple =
+            |(from, to): (Node, Node)| Triple::new(self.index.iri(from), property.clone(), self.node(to));
+        directions.into_iter().flatten().map(triple).flat_map(|triple| self.index.entailed(triple)).collect()
     }
 
     fn node(&self, node: Node) -> Term {
@@ -222,9 +161,40 @@ impl<'a> Describer<'a> {
         match entity.value() {
             Some(value) => literal(value, &entity.name).into(),
             None if entity.is_date() => date(&entity.name).into(),
-            None => self.iris.entity(entity.id).into(),
+            None => self.index.iri(node).into(),
         }
     }
+}
+
+/// A metadata field's name, in a form that every RDF syntax and a query can write after `meta:`.
+fn field_name(name: &str) -> String {
+    let parts = name.split('.').map(|part| {
+        let word = snake_case(part).replace(|sign: char| !sign.is_ascii_alphanumeric(), "_");
+        if word.starts_with(|sign: char| sign.is_ascii_alphabetic() || sign == '_') {
+            word
+        } else {
+            format!("_{word}")
+        }
+    });
+    Vec::from_iter(parts).join(".")
+}
+
+fn add_field(pairs: &mut Vec<(NamedNode, Term)>, name: &str, value: &serde_json::Value) {
+    let literal = match value {
+        serde_json::Value::Null => return,
+        serde_json::Value::Array(items) => return items.iter().for_each(|item| add_field(pairs, name, item)),
+        serde_json::Value::Object(fields) => {
+            return fields.iter().for_each(|(inner, value)| {
+                add_field(pairs, &format!("{name}.{}", field_name(inner)), value)
+            });
+        }
+        serde_json::Value::Bool(truth) => Literal::from(*truth),
+        serde_json::Value::Number(number) => {
+            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Literal::from)
+        }
+        serde_json::Value::String(text) => text.as_str().into(),
+    };
+    pairs.push((term(&format!("meta:{name}")), literal.into()));
 }
 
 /// A number or a time is typed, so that queries can compare and add. Anything else is the text as written.
@@ -283,6 +253,15 @@ mod tests {
             let value = Value::read(written, chrono::NaiveDate::default());
             assert_eq!(literal(&value, written), Literal::new_typed_literal(lexical, datatype));
         }
+    }
+
+    #[test]
+    fn metadata_has_names_that_a_query_can_write() {
+        let mut pairs = Vec::new();
+        add_field(&mut pairs, &field_name("Source URL"), &serde_json::json!({"2nd": [1, null, "a"]}));
+        let pairs = Vec::from_iter(pairs.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        let name = "urn:memlace:meta:source_url._2nd";
+        assert_eq!(pairs, [(name, Literal::from(1_i64).into()), (name, text("a"))]);
     }
 
     proptest! {
