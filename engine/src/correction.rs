@@ -33,6 +33,8 @@ pub enum EntityChange {
     Retype(String),
     /// This is another name for it.
     Alias(String),
+    /// It is not the same as this entity, so the two are no longer proposed as duplicates.
+    DistinctFrom(String),
 }
 
 /// A fact that a user asserts or retracts.
@@ -170,6 +172,10 @@ pub(crate) enum Correction {
         entity: Named,
         alias: String,
     },
+    Distinguish {
+        entity: Named,
+        from: Named,
+    },
     /// It exists, with this type, whether or not anything is said of it.
     Declare {
         entity: Named,
@@ -182,7 +188,9 @@ impl Correction {
     /// The keys of the names that it is about.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         let keys: Vec<&String> = match self {
-            Self::Merge { entity, into } => vec![&entity.key, &into.key],
+            Self::Merge { entity, into } | Self::Distinguish { entity, from: into } => {
+                vec![&entity.key, &into.key]
+            }
             Self::Detach { key } => vec![key],
             Self::Reassign { keys, to, .. } => keys.iter().chain([&to.key]).collect(),
             Self::Rename { entity, .. }
@@ -197,7 +205,9 @@ impl Correction {
     /// The names that it spells out.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let names: Vec<&String> = match self {
-            Self::Merge { entity, into } => vec![&entity.name, &into.name],
+            Self::Merge { entity, into } | Self::Distinguish { entity, from: into } => {
+                vec![&entity.name, &into.name]
+            }
             Self::Detach { .. } => Vec::new(),
             Self::Reassign { to: entity, .. } | Self::Retype { entity, .. } | Self::Declare { entity } => {
                 vec![&entity.name]
@@ -225,6 +235,32 @@ impl Correction {
                 change(&mut ids).map(|()| known.memories = ids.into_iter().collect())
             }
             _ => Ok(()),
+        }
+    }
+
+    /// What it did, as a sentence.
+    pub fn in_words(&self) -> String {
+        let fact = |Claim { subject, predicate, object, .. }: &Claim| {
+            format!("{} {} {}", subject.name, predicate.replace('_', " "), object.name)
+        };
+        match self {
+            Self::Merge { entity, into } => format!("Merged {} into {}.", entity.name, into.name),
+            Self::Detach { key } => format!("Split off the name “{key}”."),
+            Self::Reassign { memories, to, .. } => {
+                format!("Split off {}, in {} of the memories.", to.name, memories.len())
+            }
+            Self::Rename { entity, name } => format!("Renamed {} to {name}.", entity.name),
+            Self::Retype { entity, to } => format!("Gave {} the type {to}.", entity.name),
+            Self::Alias { entity, alias } => format!("Gave {} the alias {alias}.", entity.name),
+            Self::Distinguish { entity, from } => format!("Said that {} is not {}.", entity.name, from.name),
+            Self::Declare { entity } => format!("Declared {}, of the type {}.", entity.name, entity.kind),
+            Self::Assert(claim) => {
+                format!("Asserted that {}, from {}.", fact(claim), claim.timezone.day(claim.at))
+            }
+            Self::Retract(claim) if claim.never => format!("Retracted that {}, as never true.", fact(claim)),
+            Self::Retract(claim) => {
+                format!("Retracted that {}, from {}.", fact(claim), claim.timezone.day(claim.at))
+            }
         }
     }
 

@@ -65,7 +65,7 @@ pub use self::backup::StagedBackup;
 pub use self::config::{Config, Intelligence, Setting};
 pub use self::core::{ActiveEmbedder, Embedder, EmbedderInfo, Embedding, Mode, Similarity};
 pub use self::correction::{Claim, EntityChange, FactChange};
-pub use self::erasure::{Forget, Forgotten, Redacted};
+pub use self::erasure::{Corrected, Forget, Forgotten, Redacted};
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::extraction::{ExtractedEntity, ExtractedRelation, Extraction, Utterance};
 pub use self::index::NamespaceIndex;

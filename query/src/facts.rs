@@ -3,6 +3,7 @@
 use chrono::NaiveDate;
 use memlace_engine::index::{EdgeId, Node, Origin, Period, Side, Slot};
 use memlace_engine::time::{self, Time};
+use memlace_engine::triples::snake_case;
 use memlace_engine::{Claim, NamespaceIndex, Result};
 use memlace_text::{Status, Value};
 use schemars::JsonSchema;
@@ -17,6 +18,8 @@ use crate::reliability::is_assistants;
 pub struct FactsRequest {
     /// Only those with this entity at either end.
     pub entity: Option<String>,
+    /// Only those with this predicate.
+    pub predicate: Option<String>,
     /// Those that were true then.
     #[serde(deserialize_with = "time::optional_until")]
     pub as_of: Option<Time>,
@@ -84,7 +87,9 @@ pub struct Fact {
 }
 
 impl Fact {
-    pub(crate) fn new(
+    /// A period as seen from a time. One that runs both ways starts at `focus`.
+    #[doc(hidden)]
+    pub fn new(
         index: &NamespaceIndex,
         edge: EdgeId,
         period: &Period,
@@ -134,10 +139,13 @@ pub(crate) fn memory_ids(index: &NamespaceIndex, slots: impl IntoIterator<Item =
 pub fn facts(index: &NamespaceIndex, request: &FactsRequest) -> Result<Vec<Fact>> {
     let (graph, at) = (index.graph(), request.as_of.unwrap_or(index.clock()));
     let focus = request.entity.as_ref().map(|name| index.find_entity(name)).transpose()?;
-    let edges: Vec<_> = match focus {
+    let mut edges: Vec<_> = match focus {
         Some(node) => graph.facts_of(node).map(|(edge, _)| edge).collect(),
         None => graph.facts().collect(),
     };
+    if let Some(wanted) = request.predicate.as_deref().map(snake_case) {
+        edges.retain(|&edge| index.implies(&graph.edge(edge).predicate, &wanted));
+    }
     let periods =
         edges.into_iter().flat_map(|edge| graph.edge(edge).periods.iter().map(move |period| (edge, period)));
     let wanted = periods.filter(|(_, period)| request.all || period.holds_at(at));
@@ -215,7 +223,7 @@ mod tests {
     #[test]
     fn facts_are_listed_as_they_stood_at_the_time_asked_about() -> Result<()> {
         let listed = |as_of, all| -> Result<Vec<String>> {
-            let found = facts(&moved(), &FactsRequest { as_of, all, entity: None })?;
+            let found = facts(&moved(), &FactsRequest { as_of, all, ..FactsRequest::default() })?;
             Ok(found.iter().map(|fact| format!("{} {}", fact.object, fact.status.as_str())).collect())
         };
         assert_eq!(listed(None, false)?, ["Rome holds"]);

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use memlace_engine::index::{Extent, Node};
 use memlace_engine::time::{self, Time};
-use memlace_engine::{NamespaceIndex, Result};
+use memlace_engine::{Error, NamespaceIndex, Result};
 use memlace_text::fold;
 use memlace_text::vocabulary::entity_type;
 use schemars::JsonSchema;
@@ -26,6 +26,8 @@ pub struct GraphRequest {
     pub relationship_type: Option<String>,
     /// Only this entity, by name or id, and its neighbours.
     pub around: Option<String>,
+    /// Only the entities that the memory with this id mentions.
+    pub memory: Option<String>,
     /// Also the weak `mentioned_with` edges.
     pub mentions: bool,
     /// The graph as it stood then.
@@ -44,6 +46,7 @@ impl Default for GraphRequest {
             entity_name: None,
             relationship_type: None,
             around: None,
+            memory: None,
             mentions: false,
             as_of: None,
             ever: false,
@@ -114,9 +117,14 @@ pub fn knowledge_graph(index: &NamespaceIndex, request: &GraphRequest) -> Result
         let rank = 1 + u8::from(graph.edge(edge).is_weak());
         nearness.entry(far).and_modify(|known| *known = rank.min(*known)).or_insert(rank);
     }
+    let unknown =
+        |id: &str| Error::not_found(format!("no memory has the id {id:?}; `memlace list` shows the ids"));
+    let slot =
+        request.memory.as_deref().map(|id| index.slot_of(id).ok_or_else(|| unknown(id))).transpose()?;
     let matches = graph.entities().filter(|(node, entity)| {
         Some(*node) == centre
             || (centre.is_none() || nearness.contains_key(node))
+                && slot.is_none_or(|slot| entity.memories.contains(&slot))
                 && index.is_known_within(*node, extent)
                 && kind.as_ref().is_none_or(|kind| index.is_a(*node, kind))
                 && part.as_ref().is_none_or(|part| {

@@ -117,7 +117,7 @@ impl<'a> LinkFilter<'a> {
         weak.into_iter().chain(self.periods(edge).map(Some)).map(move |period| self.link(edge, period, start))
     }
 
-    fn link(&self, id: EdgeId, period: Option<&Period>, start: Option<Node>) -> Link {
+    pub fn link(&self, id: EdgeId, period: Option<&Period>, start: Option<Node>) -> Link {
         let (index, graph, edge) = (self.index, self.index.graph(), self.index.graph().edge(id));
         let (mut from, mut to) = graph.ends(id);
         if edge.is_symmetric() && start == Some(to) {

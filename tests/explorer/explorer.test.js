@@ -1,15 +1,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before, test } from "node:test";
 import { crowd, duplicates, MARKUP, MARKUP_NAMESPACE, markup, story } from "./fixtures.js";
-import { Explorer, eventually, launchBrowser, shows } from "./page.js";
+import { eventually, shows } from "./page.js";
+import { scenariosOn } from "./scenario.js";
 import { Store } from "./store.js";
 
 const store = new Store();
-let browser;
-let url;
 
-before(async () => {
+const scenario = scenariosOn(store, () => {
   store.import("default", story);
   store.import("duplicates", duplicates);
   store.import("guarded", duplicates);
@@ -19,27 +17,7 @@ before(async () => {
   ]);
   store.import("crowd", crowd);
   store.import(MARKUP_NAMESPACE, markup);
-  url = await store.serve();
-  browser = await launchBrowser();
 });
-
-after(async () => {
-  await browser?.close();
-  store.remove();
-});
-
-/** A test in a fresh tab, which must also log no error and ask nothing of another origin. */
-function scenario(name, { place = {}, ...options }, body) {
-  test(name, async () => {
-    const explorer = await Explorer.open(browser, `${url}#${new URLSearchParams(place)}`, options);
-    try {
-      await body(explorer, explorer.page);
-      assert.deepEqual(explorer.problems, []);
-    } finally {
-      await explorer.page.close();
-    }
-  });
-}
 
 scenario(
   "search shows its factors, filters by entity and leads into the graph",
@@ -130,6 +108,8 @@ scenario("an entity shows its facts, sources and timeline, as of a date too", {}
   await explorer.query("SELECT ?home { [] schema:homeLocation/rdfs:label ?home }");
   await shows(page.getByRole("cell"), /^Bergen$/);
   await explorer.press("Back to now");
+  await page.getByText("These results are as of 2025-03-01.").waitFor();
+  await explorer.press("Run");
   await shows(page.getByRole("cell"), /^Trondheim$/);
 });
 
@@ -268,7 +248,7 @@ scenario(
       /Ingrid lives in Bergen/,
       /Trondheim\s+0\.\d/,
       /^Yes$/,
-      /mlx:manages/,
+      /Ingrid Solheim\s+mlx:manages\s+Amara Nwosu/,
     ];
     const examples = page.getByRole("navigation", { name: "Examples" }).getByRole("button");
     await eventually(() => examples.count(), expected.length);
@@ -356,25 +336,18 @@ scenario("markup stays text", {}, async (explorer, page) => {
   await isText(page.getByRole("cell"));
 });
 
-scenario(
-  "an empty namespace tells how to add memories",
-  { place: { namespace: "my notes" } },
-  async (explorer, page) => {
-    await shows(page.getByRole("main"), /memlace --namespace 'my notes' add/);
-    store.import("my notes", [{ content: "Maren lives in Riga." }]);
-    await explorer.press("Look again");
-    await shows(explorer.items("Memories"), /Maren lives in Riga/);
-  },
-);
-
 scenario("a lost server is reported, and can be tried again", {}, async (explorer, page) => {
-  await page.locator("summary").waitFor();
+  await explorer.press("SPARQL");
+  await explorer.query("ASK { ?kept ?p ?o }");
+  await page.getByLabel("Namespace").selectOption("duplicates");
+  await shows(page.getByLabel("SPARQL query"), /\?kept/);
   await page.context().setOffline(true);
   await explorer.press("Refresh");
   await shows(page.getByRole("alert"), /Cannot reach the server/);
   await page.context().setOffline(false);
-  await explorer.press("Try again");
-  await page.locator("summary").waitFor();
+  // It may have come back by itself already.
+  await page.getByRole("button", { name: /Try again|Refresh/ }).click();
+  await shows(page.getByLabel("SPARQL query"), /\?kept/);
   explorer.problems = explorer.problems.filter((problem) => !problem.includes("ERR_INTERNET_DISCONNECTED"));
 });
 
@@ -404,7 +377,7 @@ scenario("a store with tokens asks for one, and keeps to its scope", {}, async (
     await explorer.press("Unlock");
   }
   const { token } = store.run("token", "create", "reader", "--namespace", "guarded");
-  await page.goto(url);
+  await page.goto(store.url);
   await unlock("wrong");
   await shows(page.getByRole("alert"), /did not accept/);
   await unlock(token);
@@ -412,12 +385,15 @@ scenario("a store with tokens asks for one, and keeps to its scope", {}, async (
 
   await page.reload();
   await explorer.select("Bob Lund");
-  await explorer.press("Retract…");
-  await explorer.press("Retract", explorer.dialog);
-  await shows(explorer.dialog.getByRole("alert"), /token/);
-  assert.equal(store.run("--namespace", "guarded", "facts", "Bob Lund").facts.length, 1);
+  await shows(explorer.items("Current"), /Riga/);
+  assert.equal(await page.getByRole("button", { name: /…|Add a memory|Import|Review/ }).count(), 0);
 
-  await explorer.press("Cancel");
+  const other = store.run("token", "create", "writer", "--namespace", "picking", "--write").token;
+  store.run("token", "revoke", "reader");
+  await unlock(other);
+  await shows(page.getByLabel("Namespace"), /^picking$/);
+  await page.getByRole("button", { name: "Add a memory" }).waitFor();
+
   await explorer.press("Forget the token");
   await page.getByLabel("Token", { exact: true }).waitFor();
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);

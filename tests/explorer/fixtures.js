@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 
 const TIME = "2025-01-01T00:00:00Z";
 
-function assertion([subject, subjectType], predicate, [object, objectType]) {
+export function assertion([subject, subjectType], predicate, [object, objectType]) {
   const named = (name, type) => ({ key: name.toLowerCase().replace(/\W/g, ""), name, type });
   const claim = { subject: named(subject, subjectType), predicate, object: named(object, objectType) };
   return { correction: { action: "assert", ...claim, at: TIME, stored_at: TIME } };

@@ -6,11 +6,15 @@ import { chromium } from "playwright-core";
 
 const PATIENCE_MS = 30_000;
 
+export function program(...names) {
+  const paths = process.env.PATH.split(delimiter).flatMap((folder) =>
+    names.map((name) => join(folder, name)),
+  );
+  return paths.find(existsSync) ?? assert.fail(`${names[0]} must be on PATH.`);
+}
+
 export function launchBrowser() {
-  const executablePath = process.env.PATH.split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-    .find(existsSync);
-  assert.ok(executablePath, "Chromium must be on PATH.");
+  const executablePath = program("chromium", "chromium-browser", "google-chrome");
   const args = [
     "--disable-gpu",
     "--disable-quic",
@@ -103,6 +107,24 @@ export class Explorer {
           .sort(),
       selector,
     );
+  }
+
+  /** Whether all of these are drawn, and within the canvas. */
+  isFramed(selector) {
+    return this.page.locator(".canvas").evaluate((canvas, selector) => {
+      const [wanted, view] = [canvas._cyreg.cy.$(selector), canvas._cyreg.cy.extent()];
+      const box = wanted.boundingBox();
+      return (
+        wanted.nonempty() && box.x1 >= view.x1 && box.x2 <= view.x2 && box.y1 >= view.y1 && box.y2 <= view.y2
+      );
+    }, selector);
+  }
+
+  /** Fills in the fields of the open dialog, by their labels, and confirms it. */
+  async confirm(verb, fields = {}) {
+    for (const [label, text] of Object.entries(fields)) await this.dialog.getByLabel(label).fill(text);
+    await this.press(verb, this.dialog);
+    await this.dialog.waitFor({ state: "detached" });
   }
 
   async clickNode(name, action = "click") {

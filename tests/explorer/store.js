@@ -25,7 +25,7 @@ export class Store {
     this.run("import", file);
   }
 
-  /** Starts the server, and returns its base URL. */
+  /** Starts the server, and sets `url`. */
   async serve() {
     const words = [...this.#flags, "serve", "--listen", "127.0.0.1:0"];
     this.#server = spawn(MEMLACE, words, { stdio: ["ignore", "ignore", "pipe"] });
@@ -33,7 +33,7 @@ export class Store {
     const [line = ""] = await Promise.race([once(lines, "line"), once(lines, "close")]);
     const url = /http:\S+$/.exec(line)?.[0];
     if (!url) throw new Error(`The server did not start: ${line}`);
-    return url;
+    this.url = url;
   }
 
   remove() {

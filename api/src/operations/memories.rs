@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use memlace_engine::{CacheStats, Reextracted};
+use memlace_engine::{CacheStats, Corrected, Reextracted};
+use memlace_journal::wiki::{Review, review};
 use memlace_query as query;
 use memlace_query::analysis::{
     self, Central, CentralRequest, Changes, ChangesRequest, Clusters, NetworkRequest,
@@ -235,6 +236,26 @@ operations! {
     public Writes fn retract_fact(this; fact: FactChange) -> Vec<Fact> {
         let retraction = this.store.retract_fact(&this.name, &fact)?;
         this.store.with_index(&this.name, |index| Ok(query::periods_after(index, &retraction)))
+    }
+
+    /// The latest corrections, the latest first.
+    internal Reads fn corrections(this; limit: usize) -> Vec<Corrected> {
+        this.store.corrections(&this.name, limit)
+    }
+
+    /// Takes a correction back.
+    internal Writes fn undo(this, id: String) -> Corrected {
+        this.store.undo(&this.name, &id)
+    }
+
+    /// The unsure facts and the likely duplicates.
+    internal Reads fn review(this; limit: usize) -> Review {
+        this.store.with_index(&this.name, |index| review(index, limit))
+    }
+
+    /// A text that changes whenever the namespace does.
+    internal Reads fn revision(this) -> String {
+        this.store.with_index(&this.name, |index| Ok(format!("{:016x}", index.revision())))
     }
 
     /// States that an entity exists, with this type. Returns false if that was stated already.

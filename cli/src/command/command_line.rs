@@ -112,6 +112,15 @@ pub(super) enum Command {
     /// Correct the graph's entities
     #[command(subcommand)]
     Entities(EntityCommand),
+    /// List the corrections to the graph, the latest first, or undo one
+    Corrections {
+        /// Take back the correction with this id
+        #[arg(long, value_name = "ID")]
+        undo: Option<String>,
+        /// The most to list
+        #[arg(long, value_name = "N", default_value_t = 50, conflicts_with = "undo")]
+        limit: usize,
+    },
     /// Show one memory; without --id, list the latest 20, or into a pipe all of them
     Get {
         /// The memory's id

@@ -59,6 +59,16 @@ impl Session {
             Command::Sparql(flags) => self.sparql(flags),
             Command::Export(flags) => self.export(flags),
             Command::Entities(change) => self.show(entity_change(change), None, render_graph::entity),
+            Command::Corrections { undo: Some(id), .. } => {
+                self.show(Operation::undo(id), None, |out, undone| {
+                    render::say(out, &format!("Undone: {}", undone.description))
+                })
+            }
+            Command::Corrections { limit, .. } => {
+                self.show(Operation::corrections(limit), Some("corrections"), |out, listed| {
+                    render_graph::corrections(out, listed)
+                })
+            }
             Command::Get { id: Some(id) } => self.show(Operation::get(id), None, render::memory),
             Command::Get { id: None } => {
                 let limit = if terminal::is_piped() { usize::MAX } else { 20 };

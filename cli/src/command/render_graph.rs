@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{Result, Write};
 
 use memlace_api::{Entity, Event, Evidence, Fact, KnowledgeGraph, Link, Side, Status};
+use memlace_engine::Corrected;
 use memlace_query::{Paths, Timeline};
 
 use crate::render::{counted, ids, preview, say, status_label, with_due};
@@ -209,4 +210,11 @@ pub(super) fn paths(out: &mut Terminal, Paths { paths, note }: &Paths) -> Result
         }
     }
     Ok(())
+}
+
+pub(super) fn corrections(out: &mut Terminal, corrections: &[Corrected]) -> Result<()> {
+    if corrections.is_empty() {
+        return say(out, "No corrections have been made.");
+    }
+    out.table(0, &[FAINT, PLAIN], corrections.iter().map(|it| vec![it.id.clone(), it.description.clone()]))
 }

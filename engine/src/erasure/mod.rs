@@ -8,11 +8,13 @@ mod expiry;
 mod forgetting;
 mod headings;
 mod redaction;
+mod undoing;
 mod vacuum;
 
 pub(crate) use self::deletion::{Reason, delete};
 pub use self::forgetting::{Forget, Forgotten};
 pub use self::redaction::Redacted;
+pub use self::undoing::Corrected;
 use crate::core::Core;
 use crate::pages::Pages;
 

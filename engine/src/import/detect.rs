@@ -19,7 +19,7 @@ pub(super) fn format(head: &str, input: &Input) -> Result<ImportFormat> {
     if head.starts_with("PK\x03\x04") {
         return Ok(Zip);
     }
-    let named = input.path.as_ref().and_then(|path| path.extension()?.to_str()?.parse().ok());
+    let named = input.name.as_ref().and_then(|path| path.extension()?.to_str()?.parse().ok());
     let start = head.trim_start();
     match named {
         // Files of JSON and of JSON Lines often have each other's extension.

@@ -13,6 +13,8 @@ use crate::Limits;
 pub(super) struct Input {
     /// Its whole path, if it is a file.
     pub path: Option<PathBuf>,
+    /// What it is called: its path, or a name that came with a stream and is never opened.
+    pub name: Option<PathBuf>,
     /// It is from this machine's user, so the folders that it names may be looked at.
     pub is_local: bool,
     pub options: ImportOptions,

@@ -37,6 +37,17 @@ impl<'a> Rows<'a> {
         Self::open(stream, Input { options, limits, ..Input::default() })
     }
 
+    /// Reads a file's bytes, which come with its name, and touches no file.
+    pub fn from_upload(
+        bytes: &'a [u8],
+        name: Option<&str>,
+        options: ImportOptions,
+        limits: Limits,
+    ) -> Result<Self> {
+        let name = name.and_then(|name| Path::new(name).file_name()).map(Into::into);
+        Self::open(bytes, Input { options, limits, name, ..Input::default() })
+    }
+
     /// Reads what a command names, which is a file or `-` for standard input, with other names for a table's columns.
     pub fn from_argument(
         path: &Path,
@@ -62,6 +73,7 @@ impl<'a> Rows<'a> {
         }
         // A pipe's name says nothing of what flows through it.
         input.path = about.is_file().then(|| path.canonicalize()).transpose().map_err(failed)?;
+        input.name.clone_from(&input.path);
         input.meter.start(about.len());
         Self::open(file, input).map_err(|error| error.at(path.display()))
     }

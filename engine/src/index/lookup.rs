@@ -86,6 +86,11 @@ impl NamespaceIndex {
         self.graph.entity(node).forms.keys().any(|key| self.names.is_declared(key))
     }
 
+    /// Whether a user has said that two entities are not one.
+    pub fn are_distinct(&self, a: Node, b: Node) -> bool {
+        self.names.rules.distinct.contains(&[a, b].map(|node| self.graph.entity(node).key.clone()).into())
+    }
+
     /// The known names in a text, found with no model.
     pub fn names_in(&self, text: &str) -> Vec<NameInText> {
         let found =
@@ -98,7 +103,7 @@ impl NamespaceIndex {
         found.filter(|name| !name.nodes.is_empty()).collect()
     }
 
-    /// The entities that a name or an id may mean.
+    /// The entities that a name, an id or an imported IRI may mean.
     pub(crate) fn candidates(&self, name: &str) -> BTreeSet<Node> {
         if let Some(id) = EntityId::parse(name.trim()) {
             return self
@@ -108,6 +113,9 @@ impl NamespaceIndex {
                 .or_else(|| self.node_of_key(self.names.key_of_id(id)?))
                 .into_iter()
                 .collect();
+        }
+        if let Some(node) = self.entity_of(name) {
+            return BTreeSet::from([node]);
         }
         let nodes = |keys: Vec<String>| -> BTreeSet<_> {
             keys.iter().filter_map(|key| self.node_of_key(key)).collect()

@@ -277,6 +277,11 @@ impl NamespaceIndex {
         Stamp { position: self.position, due: self.due.first().map(|(time, _)| *time) }
     }
 
+    /// A number that changes whenever the index does.
+    pub fn revision(&self) -> u64 {
+        digest(&[&self.namespace, &format!("{:?}", self.stamp())])
+    }
+
     /// What has changed since the last call.
     pub(crate) fn take_delta(&self) -> Delta {
         std::mem::replace(&mut self.unsynced.lock(), Delta { since: self.stamp(), ..Delta::default() })

@@ -17,6 +17,8 @@ pub(super) struct Rules {
     pub redirects: HashMap<String, String>,
     /// Keys that no automatic rule may join to another.
     pub apart: HashSet<String>,
+    /// The pairs of keys that a user has said are two things, both ways round.
+    pub distinct: HashSet<(String, String)>,
     /// The names that users gave, by key.
     pub labels: HashMap<String, String>,
     /// The types that users gave, by key.
@@ -76,6 +78,10 @@ impl Rules {
                 self.kinds.insert(entity.key.clone(), to.clone());
             }
             Correction::Alias { entity, alias } => self.alias(entity, alias),
+            Correction::Distinguish { entity, from } => {
+                self.distinct
+                    .extend([(entity, from), (from, entity)].map(|(a, b)| (a.key.clone(), b.key.clone())));
+            }
             Correction::Declare { .. } | Correction::Assert(_) | Correction::Retract(_) => {}
         }
     }

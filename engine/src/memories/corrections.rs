@@ -126,6 +126,16 @@ fn entity_correction(
             }
             (into.key.clone(), Correction::Merge { entity, into })
         }
+        EntityChange::DistinctFrom(other) => {
+            let from = named(index, index.find_entity(other)?);
+            if from.key == key {
+                return Err(Error::invalid(format!(
+                    "both names mean {}; use `memlace entities split` to part them",
+                    entity.name
+                )));
+            }
+            (key, Correction::Distinguish { entity, from })
+        }
         EntityChange::Rename(name) => (key, Correction::Rename { name: free_name(name)?, entity }),
         EntityChange::Alias(alias) => (key, Correction::Alias { alias: free_name(alias)?, entity }),
         EntityChange::Retype(kind) => (key, Correction::Retype { to: node_type(kind)?, entity }),

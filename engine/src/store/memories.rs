@@ -7,6 +7,7 @@ use parking_lot::RwLockReadGuard;
 
 use super::Store;
 use crate::core::{ActiveEmbedder, Similarity};
+use crate::erasure::Corrected;
 use crate::erasure::{Forget, Forgotten, Redacted};
 use crate::index::Extent;
 use crate::index::Slot;
@@ -147,6 +148,16 @@ impl Store {
     /// as they correct what memories say.
     pub fn withdraw_entities(&self, namespace: &str, names: &[String]) -> Result<()> {
         self.eraser().withdraw_entities(namespace, names)
+    }
+
+    /// The latest corrections, the latest first.
+    pub fn corrections(&self, namespace: &str, limit: usize) -> Result<Vec<Corrected>> {
+        self.eraser().corrections(namespace, limit)
+    }
+
+    /// Takes a correction back.
+    pub fn undo(&self, namespace: &str, id: &str) -> Result<Corrected> {
+        self.eraser().undo(namespace, id)
     }
 
     /// Removes every literal match from a memory and its versions, and erases it from the files.

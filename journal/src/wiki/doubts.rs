@@ -120,7 +120,10 @@ pub(super) fn likely_duplicates(index: &NamespaceIndex) -> Vec<[Node; 2]> {
     let mut found = Vec::new();
     for (at, &(lesser, entity)) in entities.iter().enumerate() {
         // What is said to be related to a thing is not that thing.
-        let is_unrelated = |other: &usize| !graph.facts_of(lesser).any(|(_, far)| far == entities[*other].0);
+        let is_unrelated = |other: &usize| {
+            let other = entities[*other].0;
+            !graph.facts_of(lesser).any(|(_, far)| far == other) && !index.are_distinct(lesser, other)
+        };
         if entity.kind == PERSON && names[at].len() == 1 {
             let bearers = (0..entities.len()).filter(|&other| {
                 let is_surname = first_names[other].is_some() && names[other].last() == names[at].last();

@@ -14,6 +14,7 @@ mod modifiers;
 mod nicknames;
 mod page;
 mod rebuild;
+mod review;
 pub(crate) mod rubrics;
 mod sections;
 mod slug;
@@ -32,6 +33,7 @@ pub use self::dream::{DreamRequest, Dreamed, dream};
 use self::folder::Folder;
 pub use self::lint::Problem;
 pub use self::rebuild::Rebuilt;
+pub use self::review::{Review, review};
 pub use self::subject::CATEGORIES;
 
 /// A page of the wiki.

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use chrono::NaiveDate;
 use memlace_engine::NamespaceIndex;
-use memlace_engine::index::{Entity, Side};
+use memlace_engine::index::{Entity, Extent, Side};
 use memlace_text::vocabulary::USER;
 
 use super::citations::{Citation, cited_assertion, cited_sentence};
 use super::dates::day_in_words;
 use crate::filter::Filter;
+use crate::links::{Link, LinkFilter};
 use crate::property_path::{PropertyPath, Wish, evidence};
 use crate::rank::Question;
 
@@ -24,6 +25,7 @@ pub(super) struct PathAnswer {
     /// Its subject has had another value.
     pub has_changed: bool,
     pub disputed: Vec<Side>,
+    pub links: Vec<Link>,
 }
 
 pub(super) fn by_path(
@@ -72,11 +74,16 @@ pub(super) fn by_path(
         };
         citations.extend((!citations.contains(&citation)).then_some(citation));
     }
+    let (describer, mut seen) = (LinkFilter::new(index, Extent::default(), &[], None).ok()?, HashSet::new());
+    let walked = trails.iter().take(LONGEST_LIST).flat_map(|trail| &trail.facts);
+    let walked =
+        walked.filter(|(edge, _)| !graph.entity(graph.ends(*edge).1).is_literal() && seen.insert(*edge));
+    let links = walked.map(|&(edge, period)| describer.link(edge, Some(period), None)).collect();
     let last = trails[0].facts[hops - 1].0;
     let is_rival = |other| other != last && graph.edge(other).predicate == graph.edge(last).predicate;
     let has_changed = trails.len() == 1
         && graph.facts_of(graph.far_end(last, trails[0].end)).any(|(other, _)| is_rival(other));
-    Some(PathAnswer { short, citations, hops, has_changed, disputed })
+    Some(PathAnswer { short, citations, hops, has_changed, disputed, links })
 }
 
 fn in_words(entity: &Entity) -> String {

@@ -33,7 +33,7 @@ use crate::rank::{Order, Question};
 use crate::rerank::{CrossEncoder, scores_of};
 use crate::search::search_along;
 use crate::sparql::bound_by;
-use crate::{Reranker, Search};
+use crate::{Link, Reranker, Search};
 
 /// How many search results are split into statements.
 const MEMORIES_READ: usize = 40;
@@ -56,6 +56,9 @@ pub struct Answer {
     /// The SPARQL query that gave it, if the graph did and `explain` was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
+    /// The edges between entities that the query followed, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<Link>,
     /// The sentences that support it, the best first.
     pub citations: Vec<Citation>,
     /// If sources contradict each other on a fact that it rests on, what each side says.
@@ -119,7 +122,7 @@ fn best_answer(
     let Some(found) = from_graph(store, namespace, asked)? else {
         return from_text(store, namespace, asked, request.top_k, reranker);
     };
-    let PathAnswer { short, mut citations, hops, has_changed, disputed } = found;
+    let PathAnswer { short, mut citations, hops, has_changed, disputed, links } = found;
     // What a value was before is worth seeing beside it.
     if hops == 1 && has_changed {
         let (.., mut candidates) = ranked(store, namespace, asked, reranker)?;
@@ -132,6 +135,7 @@ fn best_answer(
         answer: citations.first().map(|first| first.text.clone()),
         short_answer: Some(short),
         query: path.filter(|_| request.explain).map(|path| path.query),
+        path: if request.explain { links } else { Vec::new() },
         citations,
         disputed,
     })
@@ -172,6 +176,7 @@ fn from_text(
     quoted.truncate(most);
     Ok(Answer {
         disputed: Vec::new(),
+        path: Vec::new(),
         answer: quoted.first().map(Candidate::answer),
         short_answer: quoted.first().and_then(|first| first.short_answer.clone()),
         query: None,

@@ -4,6 +4,7 @@
 //! Evaluation is stopped by its `budget`.
 
 mod budget;
+mod diagnosis;
 mod growth;
 mod metered;
 mod parsing;
@@ -267,10 +268,11 @@ fn parse(text: &str, base: Option<&str>) -> Result<Query> {
     let parser = base
         .map_or(Ok(parser()), |base| parser().with_base_iri(base).map_err(|error| not_an_iri(base, error)))?;
     parser.clone().parse_query(text).map_err(|error| {
-        if parser.parse_update(text).is_ok_and(|update| !update.operations.is_empty()) {
+        if parser.clone().parse_update(text).is_ok_and(|update| !update.operations.is_empty()) {
             return Sparql::update_refused();
         }
-        Error::invalid(parsing::syntax_message(text, &error.to_string()))
+        let error_in = |text: &str| parser.clone().parse_query(text).err().map(|error| error.to_string());
+        Error::invalid(diagnosis::syntax_message(text, &error.to_string(), error_in))
     })
 }
 

@@ -1,6 +1,7 @@
 //! Refuses a text that would keep the parser busy, because nothing can stop the parser once it runs.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use memlace_engine::{Error, ErrorKind, Limits, Result};
 
@@ -15,8 +16,8 @@ const TERM_BYTES: usize = 64;
 /// The parser reads the arguments of these once for each number of them that is allowed.
 const READ_TWICE: [&str; 4] = ["REGEX", "REPLACE", "SUBSTR", "GROUP_CONCAT"];
 
-#[derive(Clone, Copy)]
-enum Token<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Token<'a> {
     String(&'a str),
     Iri(&'a str),
     /// A keyword, a variable, a prefixed name or a number.
@@ -25,13 +26,19 @@ enum Token<'a> {
 }
 
 /// The query without its spaces and comments.
-fn tokens(mut rest: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    located_tokens(text).into_iter().map(|(_, token)| token).collect()
+}
+
+/// Each token with the bytes that it takes.
+pub(super) fn located_tokens(text: &str) -> Vec<(Range<usize>, Token<'_>)> {
+    let (mut tokens, mut rest) = (Vec::new(), text);
     while let Some(first) = rest.chars().next() {
+        let start = text.len() - rest.len();
         let is_iri = |end: &usize| rest[1 + end..].starts_with('>');
         let iri_end = || rest[1..].find(|c: char| c <= ' ' || "<>\"{}|^`".contains(c)).filter(is_iri);
         let mut push = |token: fn(&str) -> Token<'_>, length: usize| {
-            tokens.push(token(&rest[..length]));
+            tokens.push((start..start + length, token(&rest[..length])));
             length
         };
         let length = match (first, (first == '<').then(iri_end).flatten()) {
@@ -41,7 +48,7 @@ fn tokens(mut rest: &str) -> Vec<Token<'_>> {
             _ if first.is_ascii_whitespace() => 1,
             _ if word_length(rest) > 0 => push(|text| Token::Word(text), word_length(rest)),
             _ => {
-                tokens.push(Token::Sign(first));
+                tokens.push((start..start + 1, Token::Sign(first)));
                 1
             }
         };
@@ -188,34 +195,6 @@ fn is_tried_twice(token: Token) -> bool {
         }
         other => matches!(other, Token::Iri(_)),
     }
-}
-
-/// The parser's message lists every character that could come next. The place says more.
-pub(super) fn syntax_message(text: &str, message: &str) -> String {
-    let place = message.strip_prefix("error at ").and_then(|rest| {
-        let mut parts = rest.splitn(3, ':');
-        Some((
-            parts.next()?.parse::<usize>().ok()?,
-            parts.next()?.parse::<usize>().ok()?,
-            parts.next()?.trim(),
-        ))
-    });
-    let Some((line, column, expected)) = place else {
-        return format!("the query is not valid SPARQL: {message}; correct it");
-    };
-    let before: Vec<_> =
-        text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars().take(column).collect();
-    let near: String = before[before.len().saturating_sub(30)..].iter().collect();
-    let remedy = match expected {
-        _ if expected.contains("Prefix not found") => {
-            "a prefix is unknown; declare it with PREFIX".to_owned()
-        }
-        _ if !expected.contains("one of") && expected.split(' ').count() > 3 => {
-            expected.trim_start_matches("expected ").to_owned()
-        }
-        _ => "check the spelling, brackets and dots there".to_owned(),
-    };
-    format!("the query is not valid SPARQL at line {line}, column {column}, near `{}`: {remedy}", near.trim())
 }
 
 #[cfg(test)]

@@ -101,6 +101,12 @@ struct Deduplicate {
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct Limit {
+    /// The most to list; 50 by default.
+    limit: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct Since {
     /// Leave out what happened before.
     #[serde(default, deserialize_with = "time::optional")]
@@ -139,6 +145,8 @@ struct Import {
     /// What to do with a row whose id is taken.
     #[serde(default)]
     conflict: Conflict,
+    /// The file's name. It helps to tell the format, a note's subject and its date, and is kept as the source.
+    name: Option<String>,
     /// In place of the format that is detected.
     format: Option<ImportFormat>,
     /// Whether 03/04/2025 is 3 April or 4 March.
@@ -150,10 +158,12 @@ struct Namespaces {
     namespaces: Vec<NamespaceSummary>,
     /// The namespace of requests that name none.
     default: String,
+    /// Whether the caller may change them.
+    may_write: bool,
 }
 
 pub(super) fn routes() -> Vec<Route> {
-    [memories(), searches(), graph(), analyses(), store()].into_iter().flatten().collect()
+    [memories(), searches(), graph(), analyses(), corrections(), store()].into_iter().flatten().collect()
 }
 
 fn memories() -> Vec<Route> {
@@ -327,16 +337,43 @@ fn analyses() -> Vec<Route> {
     ]
 }
 
+fn corrections() -> Vec<Route> {
+    vec![
+        Endpoint(Method::GET, "/api/review", "review", "Unsure facts, and entities that may be one").json(
+            "",
+            |RouteRequest::<Limit> { caller, input, .. }| {
+                caller.call(Operation::review(input.limit.unwrap_or(50)))
+            },
+        ),
+        Endpoint(Method::GET, "/api/corrections", "corrections", "The corrections, the latest first").json(
+            "corrections",
+            |RouteRequest::<Limit> { caller, input, .. }| {
+                caller.call(Operation::corrections(input.limit.unwrap_or(50)))
+            },
+        ),
+        Endpoint(Method::DELETE, "/api/corrections/{id}", "undo", "Take a correction back")
+            .json("", |RouteRequest::<Nothing> { caller, path_value: id, .. }| {
+                caller.call(Operation::undo(id))
+            }),
+    ]
+}
+
 fn store() -> Vec<Route> {
     vec![
         Endpoint(Method::GET, "/api/namespaces", "namespaces", "The namespaces within reach").json(
             "",
             |RouteRequest::<Nothing> { caller, .. }| {
-                Ok(Namespaces { namespaces: caller.namespaces()?, default: caller.namespace().to_owned() })
+                Ok(Namespaces {
+                    namespaces: caller.namespaces()?,
+                    default: caller.namespace().to_owned(),
+                    may_write: caller.may_write().is_ok(),
+                })
             },
         ),
         Endpoint(Method::GET, "/api/stats", "stats", "What the namespace holds")
             .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::stats())),
+        Endpoint(Method::GET, "/api/revision", "revision", "A text that changes whenever the namespace does")
+            .json("revision", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::revision())),
         Endpoint(Method::GET, "/api/cache", "cache_stats", "What is held in memory for the namespace")
             .json("", |RouteRequest::<Nothing> { caller, .. }| caller.call(Operation::cache_stats())),
         Endpoint(Method::POST, "/api/cache/warm", "warm", "Load the namespace and the models")
@@ -353,6 +390,6 @@ fn store() -> Vec<Route> {
 fn import(RouteRequest { caller, input, file, .. }: RouteRequest<Import>) -> Result<Imported> {
     let mut options = ImportOptions::default();
     (options.conflict, options.format, options.date_order) = (input.conflict, input.format, input.date_order);
-    let mut rows = Rows::from_reader(&file[..], options, caller.limits()?)?;
+    let mut rows = Rows::from_upload(&file, input.name.as_deref(), options, caller.limits()?)?;
     caller.import(options, || rows.read())
 }

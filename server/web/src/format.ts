@@ -21,10 +21,13 @@ export const sentence = (fact: Fact) => `${fact.subject} ${words(fact.predicate)
 export const shorten = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text;
 
-export function period({ from_day: from, to_day: to }: Fact): string {
+export function period({ from_day: from, to_day: to }: Pick<Fact, "from_day" | "to_day">): string {
   if (from && to) return `${from} to ${to}`;
   if (from) return `since ${from}`;
   return to ? `until ${to}` : "undated";
 }
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** The browser's day at a time. */
+export const localDay = (time: number | string) => new Date(time).toLocaleDateString("sv");

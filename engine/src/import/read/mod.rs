@@ -53,9 +53,9 @@ pub(super) fn records<'a>(
     text: impl BufRead + 'a,
     input: &Input,
 ) -> Result<Records<'a>> {
-    let (path, limits) = (input.path.as_deref(), &input.limits);
+    let (path, limits) = (input.name.as_deref(), &input.limits);
     let syntax = match format {
-        ImportFormat::Sqlite => return sqlite::records(path),
+        ImportFormat::Sqlite => return sqlite::records(input.path.as_deref()),
         ImportFormat::Json => return Ok(json::records(text, longest_row(limits))),
         ImportFormat::Jsonl => return Ok(lines::records(Lines::new(text, limits))),
         ImportFormat::Csv => return table::records(head, Lines::new(text, limits), input),

@@ -106,7 +106,7 @@ impl NamespaceIndex {
         forms.flat_map(|key| self.axioms.tied(Tie::Term, key))
     }
 
-    fn entity_of(&self, term: &str) -> Option<Node> {
+    pub(super) fn entity_of(&self, term: &str) -> Option<Node> {
         self.axioms.tied(Tie::Key, term).find_map(|key| self.node_of_key(key))
     }
 

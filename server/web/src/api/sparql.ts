@@ -1,7 +1,6 @@
 import { Parser, type Term as RdfTerm } from "n3";
 import { asOfTime } from "../state/scope";
 import { request } from "./request";
-import type { Named } from "./types";
 
 export interface Term {
   type: string;
@@ -41,20 +40,36 @@ function tableOfTriples(turtle: string): Table {
   return { columns: ["subject", "predicate", "object"], rows };
 }
 
-/** The id of the entity that a term names, if it names one. */
-export function entityIdOf(term: Term): string | undefined {
-  return term.type === "uri" ? /^urn:memlace:ns:[^:]+:entity:(\w+)$/.exec(term.value)?.[1] : undefined;
+/** The values of a SELECT's rows. */
+async function select(query: string, signal: AbortSignal): Promise<Record<string, string>[]> {
+  const { columns, rows } = (await runSparql(query, signal)) as Table;
+  return rows.map((row) => Object.fromEntries(columns.map((name) => [name, row[name]?.value ?? ""])));
 }
 
-/** The first few entities that a memory mentions. */
-export async function fetchMentioned(memoryId: string, signal: AbortSignal): Promise<Named[]> {
-  // A JSON string is a valid SPARQL literal.
-  const query = `SELECT ?entity ?name {
-    [] schema:identifier ${JSON.stringify(memoryId)} ; schema:mentions ?entity . ?entity rdfs:label ?name
-  } ORDER BY ?name LIMIT 12`;
-  const { rows } = (await runSparql(query, signal)) as Table;
-  return rows.flatMap(({ entity, name }) => {
-    const id = entity && entityIdOf(entity);
-    return id && name ? [{ id, name: name.value }] : [];
-  });
+/** What an entity's IRI is looked up by: its id, or an imported IRI itself. */
+export const entityIdOf = (iri: string) => /^urn:memlace:ns:[^:]+:entity:(\w+)$/.exec(iri)?.[1] ?? iri;
+
+/** The names of those IRIs that are entities. */
+export async function fetchNames(iris: string[], signal: AbortSignal): Promise<Map<string, string>> {
+  const values = iris.filter((iri) => !/[\s<>"{}|^`\\]/.test(iri)).map((iri) => `<${iri}>`);
+  const query = `SELECT ?entity ?name { VALUES ?entity { ${values.join(" ")} } ?entity rdfs:label ?name
+    FILTER (CONTAINS(STR(?entity), ":entity:") || EXISTS { [] schema:mentions ?entity }) }`;
+  const rows = values.length > 0 ? await select(query, signal) : [];
+  return new Map(rows.map(({ entity = "", name = "" }) => [entity, name]));
+}
+
+/** The projects or the sessions, each with its number of memories, the latest first. */
+export async function fetchFacet(facet: "project" | "session", signal: AbortSignal) {
+  const query = `SELECT ?name (COUNT(*) AS ?memories) (MAX(?said) AS ?last) {
+    [] ml:${facet} ?name ; schema:dateCreated ?said } GROUP BY ?name ORDER BY DESC(?last) LIMIT 200`;
+  const rows = await select(query, signal);
+  return rows.map(({ name = "", memories, last = "" }) => ({ name, memories: Number(memories), last }));
+}
+
+/** How many memories were said in each hour that has any, in order. */
+export async function fetchGrowth(signal: AbortSignal) {
+  const query = `SELECT ?hour (COUNT(*) AS ?memories) { [] a ml:Memory ; schema:dateCreated ?said }
+    GROUP BY (SUBSTR(STR(?said), 1, 13) AS ?hour) ORDER BY ?hour`;
+  const rows = await select(query, signal);
+  return rows.map(({ hour, memories }) => ({ time: Date.parse(`${hour}:00Z`), memories: Number(memories) }));
 }

@@ -1,6 +1,7 @@
 export interface Namespaces {
   namespaces: { name: string; memories: number }[];
   default: string;
+  may_write: boolean;
 }
 
 export interface Stats {
@@ -8,6 +9,7 @@ export interface Stats {
   memories: number;
   entities: number;
   facts: number;
+  backlog: number;
 }
 
 export interface Memory {
@@ -20,6 +22,7 @@ export interface Memory {
   speaker: string | null;
   role?: "user" | "assistant";
   project?: string;
+  session: string | null;
 }
 
 export const FACTORS = ["semantic", "keyword", "entity", "path", "recency", "frequency"] as const;
@@ -50,6 +53,27 @@ export interface Edge {
   type: string;
   from_id: string;
   to_id: string;
+  status: Status;
+  from_day: string | null;
+  to_day: string | null;
+  memories: string[];
+  evidence: Evidence[];
+  disputed?: Side[];
+}
+
+export type Status = "holds" | "ended" | "denied";
+
+export interface Evidence {
+  sentence: string | null;
+  day: string;
+  source: string | null;
+}
+
+/** What one source says in a dispute. */
+export interface Side {
+  denies: boolean;
+  object: string;
+  evidence: Evidence;
 }
 
 export interface Graph {
@@ -64,7 +88,10 @@ export interface Fact {
   object: string;
   /** The last day for a commitment. */
   due?: string;
-  status: "holds" | "ended" | "denied";
+  status: Status;
+  value?: object;
+  disputed?: Side[];
+  asserted_by?: string[];
   valid_from: string | null;
   valid_to: string | null;
   from_day: string | null;
@@ -82,3 +109,40 @@ export interface Fact {
 export type TimelineEvent =
   | { event: "said"; at: string; day: string; id: string; content: string }
   | { event: "began" | "ended" | "denied"; at: string; day: string; fact: Fact };
+
+export interface Answer {
+  answer: string | null;
+  short_answer: string | null;
+  citations: { text: string; memory: string; day: string; outdated: boolean; asserted: boolean }[];
+  path?: Edge[];
+  disputed?: Side[];
+}
+
+export interface Review {
+  duplicates: [lesser: Entity, kept: Entity][];
+  unsure: { fact: Fact; evidence: Evidence[] }[];
+  total: number;
+}
+
+export interface Correction {
+  id: string;
+  description: string;
+}
+
+export interface Changes {
+  began: Fact[];
+  ended: Fact[];
+  denied: Fact[];
+  total_began: number;
+  total_ended: number;
+  total_denied: number;
+  total_new_entities: number;
+}
+
+export interface Imported {
+  imported: number;
+  skipped: number;
+  rejected: number;
+  corrections: number;
+  errors: string[];
+}

@@ -11,6 +11,7 @@ function choose(end: typeof ends.value) {
 
 export function ConnectPanel({ hidden }: { hidden: boolean }) {
   const [hops, setHops] = useState(4);
+  const [ever, setEver] = useState(false);
   const { from, to } = ends.value;
   return (
     <section class="tool" aria-label="Connect" hidden={hidden}>
@@ -39,10 +40,14 @@ export function ConnectPanel({ hidden }: { hidden: boolean }) {
             ))}
           </select>
         </label>
+        <label class="choice">
+          <input type="checkbox" onChange={(event) => setEver(event.currentTarget.checked)} />
+          Also past links
+        </label>
       </div>
       <div class="scrolls">
         {from && to && !hidden ? (
-          <Paths key={from.id + to.id} from={from} to={to} hops={hops} />
+          <Paths key={from.id + to.id} from={from} to={to} hops={hops} ever={ever} />
         ) : (
           <p class="hint">Pick two entities to see how they are connected.</p>
         )}

@@ -2,6 +2,8 @@ import { useState } from "preact/hooks";
 import { fetchMemory } from "../api/routes";
 import type { Fact } from "../api/types";
 import { count, period } from "../format";
+import { mayWrite } from "../state/scope";
+import { Dispute } from "../widgets/Evidence";
 import { Loaded } from "../widgets/Loaded";
 import { LongList } from "../widgets/LongList";
 import { MemoryDetails, MemoryText } from "../widgets/MemoryText";
@@ -35,7 +37,7 @@ export function FactItem({ fact, entityId }: { fact: Fact; entityId: string }) {
         <span>{period(fact)}</span>
         {fact.due && <span class="tag">due {fact.due}</span>}
         {fact.asserted ? (
-          <span class="tag">asserted</span>
+          <span class="tag">{fact.asserted_by?.join(", ") ?? "asserted"}</span>
         ) : (
           <span title="Confidence">{Math.round(fact.confidence * 100)}%</span>
         )}
@@ -49,12 +51,13 @@ export function FactItem({ fact, entityId }: { fact: Fact; entityId: string }) {
             {count(fact.memories.length, "source")}
           </button>
         )}
-        {fact.status === "holds" && (
+        {fact.status === "holds" && mayWrite.value && (
           <button type="button" class="link retract" onClick={() => setRetracting(true)}>
             Retract…
           </button>
         )}
       </p>
+      <Dispute sides={fact.disputed} />
       {showsSources && (
         <LongList label="Sources" class="sources" items={fact.memories} step={5}>
           {(id) => <Source key={id} id={id} />}

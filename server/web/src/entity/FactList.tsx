@@ -18,7 +18,7 @@ const factKey = (fact: Fact) =>
 /** An entity's facts under headings, the ones that hold first. */
 async function loadGroups(entityId: string, signal: AbortSignal): Promise<[string, Fact[]][]> {
   const date = asOf.peek();
-  const all = await fetchFacts(entityId, signal);
+  const all = await fetchFacts({ entity: entityId, all: true }, signal);
   const now = date ? Date.parse(asOfTime.peek()) : Date.now();
   const isLater = ({ valid_from }: Fact) => valid_from !== null && Date.parse(valid_from) > now;
   const begun = (status: Fact["status"]) => all.filter((fact) => fact.status === status && !isLater(fact));

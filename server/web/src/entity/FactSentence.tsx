@@ -3,7 +3,7 @@ import { words } from "../format";
 import { EntityLink } from "../widgets/EntityLink";
 
 /** A fact in words, with links to the entities other than the one in view. */
-export function FactSentence({ fact, entityId }: { fact: Fact; entityId: string }) {
+export function FactSentence({ fact, entityId }: { fact: Fact; entityId?: string }) {
   const end = (id: string | null, name: string) =>
     id && id !== entityId ? <EntityLink id={id} name={name} /> : <span>{name}</span>;
   return (

@@ -1,14 +1,14 @@
 import { batch } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { mergeEntity } from "../api/routes";
 import type { Entity } from "../api/types";
+import { changeEntity } from "../api/writes";
 import { collapse, reveal, spotlight } from "../state/exploration";
 import { refresh } from "../state/scope";
 import { ActionDialog } from "../widgets/ActionDialog";
 import { EntityPicker } from "../widgets/EntityPicker";
 
 async function merge(entity: Entity, target: Entity) {
-  const merged = await mergeEntity(entity.id, target.id);
+  const merged = await changeEntity(entity.id, { merge_into: target.id });
   batch(() => {
     spotlight.value = undefined;
     collapse(entity.id);
@@ -37,9 +37,7 @@ export function MergeDialog({ entity, onClose }: { entity: Entity; onClose: () =
         “{entity.name}” becomes an alias of {target ? `“${target.name}”` : "the entity that you pick"}, which
         takes its facts and memories.
       </p>
-      <p class="hint">
-        <code>memlace entities split</code> separates them again.
-      </p>
+      <p class="hint">It can be undone under Review.</p>
     </ActionDialog>
   );
 }

@@ -1,5 +1,4 @@
 import { fetchTimeline } from "../api/routes";
-import { hasHappened } from "../state/scope";
 import { Loaded } from "../widgets/Loaded";
 import { LongList } from "../widgets/LongList";
 import { MemoryText } from "../widgets/MemoryText";
@@ -12,7 +11,7 @@ export function Timeline({ entityId }: { entityId: string }) {
   return (
     <Loaded resource={found}>
       {(all) => {
-        const events = all.filter(({ at }) => hasHappened(at)).reverse();
+        const events = [...all].reverse();
         if (events.length === 0) return <p class="hint">Nothing had happened yet.</p>;
         return (
           <LongList label="Timeline" class="timeline" items={events}>
@@ -20,6 +19,7 @@ export function Timeline({ entityId }: { entityId: string }) {
               <li key={JSON.stringify(event)} class={event.event}>
                 <p class="details">
                   <time dateTime={event.at}>{event.day}</time> <b>{event.event}</b>
+                  {event.event !== "said" && event.fact.disputed && <span class="tag warning">disputed</span>}
                 </p>
                 {event.event === "said" ? (
                   <MemoryText content={event.content} />

@@ -2,13 +2,9 @@ import { useEffect, useState } from "preact/hooks";
 import { words } from "../format";
 import { applyFilters, filters, resetGraph } from "../state/exploration";
 import { BUILT_IN_TYPES } from "../widgets/entityColour";
+import { PREDICATES } from "../widgets/predicates";
 import { useDebounced } from "../widgets/useDebounced";
 import type { Scene } from "./scene";
-
-// The vocabulary's predicates between two entities. Any others are offered once they are drawn.
-const PREDICATES =
-  `born_in child_of depends_on dislikes founded knows leads likes lives_in located_in married_to
-  member_of owns part_of reports_to sibling_of studied_at uses works_for works_on`.split(/\s+/);
 
 interface ChoiceProps {
   filter: "type" | "predicate";

@@ -4,6 +4,7 @@ import { entityColour } from "../widgets/entityColour";
 import { arrangeAll, arrangeSome } from "./layout";
 import { edgeId, type Scene } from "./scene";
 import { stylesheet } from "./stylesheet";
+import { bendEdges, thinLabels } from "./untangle";
 
 const PADDING = 36;
 const LARGEST_FIT = 1.2;
@@ -30,7 +31,9 @@ function elementsOf({ entities, edges }: Scene): ElementDefinition[] {
         source: edge.from_id,
         target: edge.to_id,
         type: edge.type,
-        label: words(edge.type),
+        label: words(edge.type) + (edge.disputed ? " (disputed)" : ""),
+        status: edge.status,
+        bend: 0,
       },
     })),
   ];
@@ -42,6 +45,8 @@ export class Drawing {
   private readonly resizes: ResizeObserver;
   /** What to keep in view when the canvas changes size; nothing once the user has moved the view. */
   private framed?: CollectionReturnValue;
+  /** The entity and the spotlight that the view last went to. Reloading them must not move it again. */
+  private visited = { id: "", spotlight: undefined as Scene["spotlight"] };
 
   constructor(container: HTMLElement, { onSelect, onExpand, onClear }: Handlers) {
     const graph = cytoscape({
@@ -61,6 +66,7 @@ export class Drawing {
     graph.on("dragpan scrollzoom pinchzoom", () => {
       this.framed = undefined;
     });
+    graph.on("dragfree", "node", () => this.untangle());
     this.graph = graph;
     this.resizes = new ResizeObserver(() => {
       graph.resize();
@@ -96,15 +102,23 @@ export class Drawing {
 
     const lit = this.highlight(scene);
     const around = graph.$id(selectedId).closedNeighborhood();
-    if (lit.nonempty()) this.frameIfNeeded(lit, isNewPicture);
-    else if (isNewPicture || (loose.nonempty() && around.empty())) this.fit();
-    else if (loose.nonempty()) this.frameIfNeeded(around, false);
+    this.untangle();
+    if (lit.nonempty()) {
+      if (isNewPicture || scene.spotlight !== this.visited.spotlight) this.frameIfNeeded(lit, isNewPicture);
+      this.visited.id = selectedId;
+    } else if (around.nonempty() && (isNewPicture || loose.nonempty()))
+      this.frameIfNeeded(around, isNewPicture);
+    else if (isNewPicture || (loose.nonempty() && this.framed)) this.fit();
+    this.visited.spotlight = scene.spotlight;
   }
 
   select(id: string) {
     const node = this.graph.$id(id);
     this.graph.elements().removeClass("chosen");
     node.union(node.connectedEdges()).addClass("chosen");
+    thinLabels(this.graph);
+    if (id === this.visited.id || (id && node.empty())) return;
+    this.visited.id = id;
     if (node.nonempty() && !this.isInView(node)) this.frame(node.closedNeighborhood());
   }
 
@@ -114,6 +128,7 @@ export class Drawing {
 
   rearrange() {
     arrangeAll(this.graph);
+    this.untangle();
     this.fit();
   }
 
@@ -135,14 +150,18 @@ export class Drawing {
     this.graph.destroy();
   }
 
+  private untangle() {
+    bendEdges(this.graph);
+    thinLabels(this.graph);
+  }
+
   private highlight({ spotlight }: Scene): CollectionReturnValue {
     const all = this.graph.elements().removeClass("lit faded");
     if (!spotlight) return this.graph.collection();
     const ids = new Set([...spotlight.ids, ...spotlight.edges.map(edgeId)]);
     const named = all.filter((element) => ids.has(element.id()));
-    const lit = spotlight.edges.length > 0 ? named : named.union(named.nodes().edgesWith(named.nodes()));
-    all.difference(lit).addClass("faded");
-    return lit.addClass("lit");
+    if (named.nonempty()) all.difference(named).addClass("faded");
+    return named.addClass("lit");
   }
 
   private isInView(elements: CollectionReturnValue): boolean {
@@ -158,7 +177,7 @@ export class Drawing {
   private frame(elements: CollectionReturnValue) {
     const { graph } = this;
     this.framed = elements;
-    if (elements.empty() || graph.width() === 0) return;
+    if (elements.filter((element) => element.inside()).empty() || graph.width() === 0) return;
     graph.fit(elements, PADDING);
     graph.zoom(Math.min(graph.zoom(), LARGEST_FIT));
     graph.center(elements);

@@ -1,3 +1,4 @@
+import { isGone } from "../api/request";
 import { fetchEntity, fetchGraph } from "../api/routes";
 import type { Edge, Entity } from "../api/types";
 import { type Filters, MOST_DRAWN, type Spotlight } from "../state/exploration";
@@ -20,6 +21,13 @@ export interface Scene {
 
 export const edgeId = (edge: Edge) => `${edge.from_id} ${edge.type} ${edge.to_id}`;
 
+/** An entity that was forgotten is simply not drawn. */
+const unlessGone = <T>(loading: Promise<T>): Promise<T[]> =>
+  loading.then(
+    (value) => [value],
+    (error) => (isGone(error) ? [] : Promise.reject(error)),
+  );
+
 /** Joins the overview, the expanded neighbourhoods and whatever the spotlight needs. */
 export async function loadScene(request: SceneRequest, signal: AbortSignal): Promise<Scene> {
   const { filters, limit, expansions, spotlight } = request;
@@ -27,17 +35,17 @@ export async function loadScene(request: SceneRequest, signal: AbortSignal): Pro
   const [overview, ...neighbourhoods] = await Promise.all([
     fetchGraph({ ...edgeFilters, limit, entity_name: filters.name, entity_type: filters.type }, signal),
     ...expansions.map(([around, neighbours]) =>
-      fetchGraph({ ...edgeFilters, around, limit: neighbours + 1 }, signal),
+      unlessGone(fetchGraph({ ...edgeFilters, around, limit: neighbours + 1 }, signal)),
     ),
   ]);
   // The newest expansion comes first, so that it is not the one to be cut.
-  const parts = [...neighbourhoods.reverse(), overview];
+  const parts = [...neighbourhoods.flat().reverse(), overview];
   const loaded = new Map(parts.flatMap(({ nodes }) => nodes).map((entity) => [entity.id, entity]));
   const lit = await Promise.all(
-    (spotlight?.ids ?? []).map((id) => loaded.get(id) ?? fetchEntity(id, signal)),
+    (spotlight?.ids ?? []).map((id) => loaded.get(id) ?? unlessGone(fetchEntity(id, signal))),
   );
 
-  const entities = [...new Set([...lit, ...loaded.values()])].slice(0, MOST_DRAWN);
+  const entities = [...new Set([...lit.flat(), ...loaded.values()])].slice(0, MOST_DRAWN);
   const ids = new Set(entities.map(({ id }) => id));
   const edges = [...parts.flatMap((part) => part.edges), ...(spotlight?.edges ?? [])].filter(
     (edge) => ids.has(edge.from_id) && ids.has(edge.to_id),

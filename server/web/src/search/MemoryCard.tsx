@@ -1,5 +1,7 @@
 import type { Memory, SearchResult } from "../api/types";
 import { words } from "../format";
+import { MemoryActions } from "../memories/MemoryActions";
+import { mayWrite } from "../state/scope";
 import { MemoryDetails, MemoryText } from "../widgets/MemoryText";
 import { FactorBars } from "./FactorBars";
 import { MentionedEntities } from "./MentionedEntities";
@@ -34,6 +36,7 @@ export function MemoryCard({ memory, isOpen, onToggle }: Props) {
       {isOpen && !!result?.explanation.path.length && (
         <p class="hint">Found because {result.explanation.path.map(words).join(" → ")}</p>
       )}
+      {isOpen && mayWrite.value && <MemoryActions memory={memory} />}
     </li>
   );
 }

@@ -1,24 +1,25 @@
-import { fetchMentioned } from "../api/sparql";
+import { fetchMemoryGraph } from "../api/routes";
+import { ToGraph } from "../graph/ToGraph";
 import { useSpotlight } from "../graph/useSpotlight";
 import { EntityLink } from "../widgets/EntityLink";
 import { Loaded } from "../widgets/Loaded";
 import { useResource } from "../widgets/useResource";
 
-/** Links to a memory's entities, which stand out in the graph while this is shown. */
+/** Links to a memory's entities, which stand out in the graph with its facts while this is shown. */
 export function MentionedEntities({ memoryId }: { memoryId: string }) {
-  const mentioned = useResource((signal) => fetchMentioned(memoryId, signal), [memoryId]);
-  const ids = mentioned.value?.map(({ id }) => id) ?? [];
-  useSpotlight(ids.length > 0 ? { ids, edges: [] } : undefined);
+  const found = useResource((signal) => fetchMemoryGraph(memoryId, signal), [memoryId]);
+  const { nodes = [], edges = [] } = found.value ?? {};
+  useSpotlight(nodes.length > 0 ? { ids: nodes.map(({ id }) => id), edges } : undefined);
   return (
-    <Loaded resource={mentioned}>
-      {(entities) => (
+    <Loaded resource={found}>
+      {() => (
         <div class="chips">
-          {entities.map((entity) => (
-            <span key={entity.id} class="chip">
-              <EntityLink {...entity} />
+          {nodes.map(({ id, name }) => (
+            <span key={id} class="chip">
+              <EntityLink id={id} name={name} />
             </span>
           ))}
-          {entities.length === 0 && <p class="hint">It mentions no entity.</p>}
+          {nodes.length === 0 ? <p class="hint">It mentions no entity.</p> : <ToGraph />}
         </div>
       )}
     </Loaded>

@@ -1,46 +1,33 @@
-import { useState } from "preact/hooks";
-import { fetchMemories, search } from "../api/routes";
-import type { Entity, Memory, SearchResult } from "../api/types";
-import { hasHappened } from "../state/scope";
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Entity } from "../api/types";
+import { question } from "../state/exploration";
 import { TypeDot } from "../widgets/EntityLink";
 import { EntityPicker } from "../widgets/EntityPicker";
 import { IconButton } from "../widgets/IconButton";
-import { Loaded } from "../widgets/Loaded";
-import { useResource } from "../widgets/useResource";
-import { MemoryCard } from "./MemoryCard";
-import { PathQuery } from "./PathQuery";
+import { AnswerCard, isQuestion } from "./AnswerCard";
+import { ALL_MEMORIES, BrowseFilters, type Browsing } from "./BrowseFilters";
+import { Results } from "./Results";
 
-const PAGE = 10;
-
-/** Searches memories. Until there is a question, it lists them. */
+/** Searches memories, and answers questions. Until there is a text, it lists them. */
 export function SearchPanel({ hidden }: { hidden: boolean }) {
-  const [draft, setDraft] = useState("");
-  const [question, setQuestion] = useState({ text: "", submissions: 0 });
+  const text = question.value;
+  const [draft, setDraft] = useState(text);
+  const [submissions, setSubmissions] = useState(0);
   const [entities, setEntities] = useState<Entity[]>([]);
-  const [limit, setLimit] = useState(PAGE);
-  const [openId, setOpenId] = useState<string>();
-  const ids = entities.map(({ id }) => id);
-  // With a filter alone, its names stand in for the question.
-  const query = question.text || entities.map(({ name }) => name).join(" ");
-  const found = useResource<(Memory | SearchResult)[]>(
-    (signal) => (query ? search(query, ids, limit, signal) : fetchMemories(limit, signal)),
-    [question, ids, limit],
-  );
-
-  function ask(text: string) {
-    setQuestion({ text, submissions: question.submissions + 1 });
-    setLimit(PAGE);
-    setOpenId(undefined);
-  }
+  const [browsing, setBrowsing] = useState<Browsing>();
+  const narrowing = { ...(browsing ?? ALL_MEMORIES), entities: entities.map(({ id }) => id) };
+  // Back and Forward change the question too.
+  useLayoutEffect(() => setDraft(text), [text]);
 
   function submit(event: Event) {
     event.preventDefault();
-    ask(draft.trim());
+    question.value = draft.trim();
+    setSubmissions(submissions + 1);
   }
 
-  function edit(text: string) {
-    setDraft(text);
-    if (!text) ask("");
+  function edit(typed: string) {
+    setDraft(typed);
+    if (!typed) question.value = "";
   }
 
   const without = (removed: Entity) => entities.filter(({ id }) => id !== removed.id);
@@ -53,6 +40,7 @@ export function SearchPanel({ hidden }: { hidden: boolean }) {
             type="search"
             aria-label="Search memories"
             placeholder="Ask about anything remembered"
+            value={draft}
             onInput={(event) => edit(event.currentTarget.value)}
           />
           <IconButton icon="search" type="submit" label="Run the search" />
@@ -77,42 +65,19 @@ export function SearchPanel({ hidden }: { hidden: boolean }) {
             ))}
           </div>
         )}
+        <button
+          type="button"
+          class="link small"
+          aria-expanded={!!browsing}
+          onClick={() => setBrowsing(browsing ? undefined : ALL_MEMORIES)}
+        >
+          {browsing ? "Clear project, session and date" : "By project, session or date"}
+        </button>
+        {browsing && <BrowseFilters value={browsing} onChange={setBrowsing} />}
       </form>
-      <div key={question.submissions} class="scrolls">
-        <Loaded resource={found}>
-          {(memories) => {
-            const shown = query ? memories : memories.filter(({ created_at }) => hasHappened(created_at));
-            const first = memories[0];
-            const pathQuery = first && "explanation" in first ? first.explanation.query : undefined;
-            return (
-              <>
-                {pathQuery && <PathQuery query={pathQuery} />}
-                <h3>{query ? "Best matches" : "Memories"}</h3>
-                {memories.length === 0 && <p class="hint">{query ? "No memory matches." : "None yet."}</p>}
-                {shown.length < memories.length && (
-                  <p class="hint">Leaving out {memories.length - shown.length} said after the as-of date.</p>
-                )}
-                <ul class="cards" aria-label={query ? "Results" : "Memories"}>
-                  {shown.map((memory) => (
-                    <MemoryCard
-                      key={memory.id}
-                      memory={memory}
-                      isOpen={memory.id === openId}
-                      onToggle={() => setOpenId(memory.id === openId ? undefined : memory.id)}
-                    />
-                  ))}
-                </ul>
-                {memories.length === limit && (
-                  <p class="more">
-                    <button type="button" class="link" onClick={() => setLimit(limit + PAGE)}>
-                      Show more
-                    </button>
-                  </p>
-                )}
-              </>
-            );
-          }}
-        </Loaded>
+      <div key={`${submissions} ${text}`} class="scrolls">
+        {isQuestion(text) && <AnswerCard text={text} narrowing={narrowing} />}
+        <Results text={text} narrowing={narrowing} />
       </div>
     </section>
   );

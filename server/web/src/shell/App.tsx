@@ -1,6 +1,8 @@
 import { useLayoutEffect } from "preact/hooks";
 import { fetchNamespaces } from "../api/routes";
-import { namespace } from "../state/scope";
+import { ImportDialog } from "../memories/ImportDialog";
+import { correctPlace } from "../state/address";
+import { mayWrite, namespace } from "../state/scope";
 import { tokenNeeded } from "../state/token";
 import { useResource } from "../widgets/useResource";
 import { Failure } from "./Failure";
@@ -16,10 +18,13 @@ function Store() {
   const { value: listed, error } = useResource(fetchNamespaces, []);
   const chosen = namespace.value;
   useLayoutEffect(() => {
+    if (listed) mayWrite.value = listed.may_write;
     if (chosen || !listed) return;
     // The default may be empty, or closed to this token; only a listed one is sure to show something.
     const names = listed.namespaces.map(({ name }) => name);
-    namespace.value = names.includes(listed.default) ? listed.default : (names[0] ?? listed.default);
+    correctPlace(() => {
+      namespace.value = names.includes(listed.default) ? listed.default : (names[0] ?? listed.default);
+    });
   }, [chosen, listed]);
 
   if (error) return <Failure message={error} />;
@@ -28,6 +33,7 @@ function Store() {
     <>
       <Header namespaces={listed.namespaces.map(({ name }) => name)} />
       <Workspace key={chosen} />
+      {mayWrite.value && <ImportDialog />}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { asOf } from "../state/scope";
+import { DateField } from "../widgets/DateField";
 
 function setDate(date: string) {
   asOf.value = date;
@@ -7,16 +8,7 @@ function setDate(date: string) {
 export function AsOfField() {
   return (
     <div class={asOf.value ? "field as-of dated" : "field as-of"}>
-      <label for="as-of">As of</label>
-      <input
-        id="as-of"
-        type="date"
-        min="1000-01-01"
-        max="9999-12-31"
-        value={asOf.value}
-        // A half-typed year is out of range, so it is not sent to the server.
-        onChange={({ currentTarget }) => currentTarget.validity.valid && setDate(currentTarget.value)}
-      />
+      <DateField label="As of" value={asOf.value} onChange={setDate} />
       {asOf.value && (
         <button type="button" class="link" onClick={() => setDate("")}>
           Back to now

@@ -1,19 +1,27 @@
-import { namespace, refresh } from "../state/scope";
-
-const shellWord = (text: string) => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+import { chooseFiles } from "../memories/ImportDialog";
+import { AddMemoryButton } from "../memories/MemoryDialog";
+import { mayWrite } from "../state/scope";
 
 export function EmptyNamespace() {
-  const command = `memlace --namespace ${shellWord(namespace.value)}`;
   return (
     <main class="notice stack">
       <h2>Nothing is remembered here yet</h2>
-      <p>Add a memory, and its entities and facts appear as a graph.</p>
-      <pre>{command} add "Ingrid lives in Bergen."</pre>
-      <p>Or import many at once, from a file of JSON lines.</p>
-      <pre>{command} import notes.jsonl</pre>
-      <button type="button" class="primary" onClick={refresh}>
-        Look again
-      </button>
+      {mayWrite.value ? (
+        <>
+          <p>
+            Add a memory, and its entities and facts appear as a graph. Or drop a file on this page: notes,
+            contacts, or an export of another tool.
+          </p>
+          <div class="buttons">
+            <AddMemoryButton label="Add the first memory" />
+            <button type="button" onClick={chooseFiles}>
+              Choose a file…
+            </button>
+          </div>
+        </>
+      ) : (
+        <p>Memories appear here as they are added.</p>
+      )}
     </main>
   );
 }

@@ -1,6 +1,8 @@
 import { useState } from "preact/hooks";
-import { switchNamespace, view } from "../state/exploration";
-import { namespace, refresh } from "../state/scope";
+import { chooseFiles } from "../memories/ImportDialog";
+import { AddMemoryButton } from "../memories/MemoryDialog";
+import { switchNamespace, VIEWS, view } from "../state/exploration";
+import { mayWrite, namespace, refresh } from "../state/scope";
 import { toggleTheme } from "../state/theme";
 import { setToken, token } from "../state/token";
 import { IconButton } from "../widgets/IconButton";
@@ -21,7 +23,7 @@ export function Header({ namespaces }: { namespaces: string[] }) {
       <Brand />
       <Switcher
         label="View"
-        options={["Explore", "SPARQL"]}
+        options={VIEWS.filter((name) => name !== "Review" || mayWrite.value)}
         value={view.value}
         onChange={(chosen) => {
           view.value = chosen;
@@ -39,6 +41,8 @@ export function Header({ namespaces }: { namespaces: string[] }) {
       </label>
       <AsOfField />
       <div class="actions">
+        {mayWrite.value && <AddMemoryButton label="Add a memory" />}
+        {mayWrite.value && <IconButton icon="upload" label="Import files" onClick={chooseFiles} />}
         <IconButton icon="refresh" label="Refresh" onClick={refresh} />
         <IconButton icon="download" label="Export" onClick={() => setExporting(true)} />
         <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />

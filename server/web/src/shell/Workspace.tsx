@@ -1,11 +1,16 @@
+import { useEffect } from "preact/hooks";
 import { fetchStats } from "../api/routes";
 import { ConnectPanel } from "../connect/ConnectPanel";
 import { EntityPanel } from "../entity/EntityPanel";
-import { count } from "../format";
+import { count, number } from "../format";
 import { GraphPane } from "../graph/GraphPane";
+import { Overview } from "../overview/Overview";
+import { ReviewView } from "../review/ReviewView";
 import { SearchPanel } from "../search/SearchPanel";
 import { SparqlView } from "../sparql/SparqlView";
-import { selectedId, spotlight, tool, view } from "../state/exploration";
+import { correctPlace } from "../state/address";
+import { selectedId, spotlight, switchNamespace, tool, view } from "../state/exploration";
+import { mayWrite } from "../state/scope";
 import { Switcher } from "../widgets/Switcher";
 import { useResource } from "../widgets/useResource";
 import { EmptyNamespace } from "./EmptyNamespace";
@@ -16,9 +21,14 @@ function switchTool(chosen: typeof tool.value) {
   tool.value = chosen;
 }
 
-/** One namespace's views. Those not in use are hidden, so that they keep their state. */
+/** One namespace's views. Explore and SPARQL are only hidden when not in use, so that they keep their state. */
 export function Workspace() {
-  const { value: stats, error } = useResource(fetchStats, []);
+  const { value: stats, error, status } = useResource(fetchStats, []);
+  // After a change of token, the address may still name a namespace that is out of its reach.
+  useEffect(() => {
+    if (status === 403) correctPlace(() => switchNamespace(""));
+  }, [status]);
+  const shown = view.value === "Review" && !mayWrite.value ? "Explore" : view.value;
   if (error) return <Failure message={error} />;
   if (!stats)
     return (
@@ -29,7 +39,7 @@ export function Workspace() {
   if (stats.memories + stats.entities === 0) return <EmptyNamespace />;
   return (
     <>
-      <main class="explore" hidden={view.value !== "Explore"}>
+      <main class="explore" hidden={shown !== "Explore"}>
         <aside class="tools" aria-label="Tools">
           <Switcher label="Tool" options={["Search", "Connect"]} value={tool.value} onChange={switchTool} />
           <SearchPanel hidden={tool.value !== "Search"} />
@@ -37,12 +47,15 @@ export function Workspace() {
           <footer>
             {count(stats.memories, "memory", "memories")} · {count(stats.entities, "entity", "entities")} ·{" "}
             {count(stats.facts, "fact")}
+            {stats.backlog > 0 && ` · ${number(stats.backlog)} still being read`}
           </footer>
         </aside>
         <GraphPane entityCount={stats.entities} />
         {selectedId.value && <EntityPanel key={selectedId.value} id={selectedId.value} />}
       </main>
-      <SparqlView hidden={view.value !== "SPARQL"} />
+      {shown === "Overview" && <Overview stats={stats} />}
+      {shown === "Review" && <ReviewView />}
+      <SparqlView hidden={shown !== "SPARQL"} />
     </>
   );
 }

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
-import { entityIdOf, type Table, type Term } from "../api/sparql";
+import { entityIdOf, fetchNames, type Table, type Term } from "../api/sparql";
 import { count, number } from "../format";
 import { EntityLink } from "../widgets/EntityLink";
 import { MemoryText } from "../widgets/MemoryText";
+import { useResource } from "../widgets/useResource";
 
 const PAGE = 50;
 
@@ -24,24 +25,25 @@ function abbreviate(iri: string): string {
   return known ? `${known[0]}:${iri.slice(known[1].length)}` : `<${iri}>`;
 }
 
-function Cell({ term }: { term?: Term }) {
+function Cell({ term, names }: { term?: Term; names?: Map<string, string> }) {
   if (!term) return null;
-  const id = entityIdOf(term);
-  if (id)
+  const name = term.type === "uri" && names?.get(term.value);
+  if (name)
     return (
-      <code title={term.value}>
-        <EntityLink id={id} name={id} />
-      </code>
+      <span title={term.value}>
+        <EntityLink id={entityIdOf(term.value)} name={name} />
+      </span>
     );
   if (term.type === "uri") return <code title={term.value}>{abbreviate(term.value)}</code>;
   return term.type === "bnode" ? <code>_:{term.value}</code> : <MemoryText content={term.value} />;
 }
 
 export function ResultTable({ table: { columns, rows } }: { table: Table }) {
-  const [wanted, setStart] = useState(0);
-  // Another as-of date can leave fewer rows.
-  const start = wanted < rows.length ? wanted : 0;
+  const [start, setStart] = useState(0);
   const end = Math.min(start + PAGE, rows.length);
+  const terms = rows.slice(start, end).flatMap((row) => Object.values(row));
+  const iris = [...new Set(terms.flatMap((term) => (term?.type === "uri" ? term.value : [])))];
+  const { value: names } = useResource((signal) => fetchNames(iris, signal), [iris], "");
   return (
     <div class="stack">
       <div class="buttons">
@@ -76,7 +78,7 @@ export function ResultTable({ table: { columns, rows } }: { table: Table }) {
               <tr key={row}>
                 {columns.map((column) => (
                   <td key={column}>
-                    <Cell term={Object.hasOwn(row, column) ? row[column] : undefined} />
+                    <Cell names={names} term={Object.hasOwn(row, column) ? row[column] : undefined} />
                   </td>
                 ))}
               </tr>

@@ -2,9 +2,10 @@ import type { EditorView } from "@codemirror/view";
 import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { runSparql } from "../api/sparql";
 import { openedQuery } from "../state/exploration";
+import { asOf } from "../state/scope";
 import { Loaded } from "../widgets/Loaded";
 import { useResource } from "../widgets/useResource";
-import { createEditor } from "./editor";
+import { createEditor, showMistake } from "./editor";
 import { EXAMPLES } from "./examples";
 import { ResultTable } from "./ResultTable";
 
@@ -12,16 +13,24 @@ export function SparqlView({ hidden }: { hidden: boolean }) {
   const container = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>();
   // Counting runs lets the same text run again. Without a query, the one in flight is aborted.
-  const [job, setJob] = useState<{ query?: string; runs: number }>({ runs: 0 });
-  const run = useCallback((query: string) => setJob(({ runs }) => ({ query, runs: runs + 1 })), []);
+  const [job, setJob] = useState<{ query?: string; runs: number; asOf?: string }>({ runs: 0 });
+  const run = useCallback(
+    (query: string) => setJob(({ runs }) => ({ query, runs: runs + 1, asOf: asOf.peek() })),
+    [],
+  );
   const answer = useResource(
     async (signal) => (job.query === undefined ? undefined : runSparql(job.query, signal)),
     [job],
+    // A query may be slow, so it runs only when it is asked to.
+    "",
   );
+  useLayoutEffect(() => {
+    if (answer.error && editor.current) showMistake(editor.current, answer.error);
+  }, [answer.error]);
   const isRunning = answer.loading && job.query !== undefined;
 
   useLayoutEffect(() => {
-    editor.current = createEditor(container.current as HTMLElement, EXAMPLES[0].query, run);
+    editor.current = createEditor(container.current as HTMLElement, run);
     return () => editor.current?.destroy();
   }, [run]);
 
@@ -35,7 +44,8 @@ export function SparqlView({ hidden }: { hidden: boolean }) {
 
   const opened = openedQuery.value;
   useLayoutEffect(() => {
-    if (opened) runExample(opened.text);
+    if (opened) runExample(opened);
+    openedQuery.value = "";
   }, [opened, runExample]);
 
   return (
@@ -71,6 +81,9 @@ export function SparqlView({ hidden }: { hidden: boolean }) {
             </button>
           )}
           <span class="hint">Ctrl+Enter or ⌘+Enter runs it too.</span>
+          {job.query !== undefined && job.asOf !== asOf.value && (
+            <span class="tag warning">These results are as of {job.asOf || "now"}. Run it again.</span>
+          )}
         </div>
         <section aria-label="Answer">
           {job.query === undefined ? (

@@ -23,7 +23,11 @@ export interface Spotlight {
 
 const NO_FILTERS: Filters = { name: "", type: "", predicate: "", mentions: false };
 
-export const view = signal<"Explore" | "SPARQL">("Explore");
+export const VIEWS = ["Explore", "Overview", "Review", "SPARQL"] as const;
+
+export const view = signal<(typeof VIEWS)[number]>("Explore");
+/** What was last asked in the search box. */
+export const question = signal("");
 export const tool = signal<"Search" | "Connect">("Search");
 export const filters = signal(NO_FILTERS);
 export const overviewLimit = signal(OVERVIEW_STEP);
@@ -79,14 +83,15 @@ export function resetGraph() {
 export function switchNamespace(name: string) {
   batch(() => {
     resetGraph();
+    question.value = "";
     namespace.value = name;
   });
 }
 
-/** A query for the editor. It is a new object each time, so that the same one can be opened again. */
-export const openedQuery = signal<{ text: string } | undefined>(undefined);
+/** A query for the editor to show and run. It is emptied once the editor has it. */
+export const openedQuery = signal("");
 
 export function editQuery(text: string) {
-  openedQuery.value = { text };
+  openedQuery.value = text;
   view.value = "SPARQL";
 }

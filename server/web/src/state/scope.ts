@@ -15,12 +15,18 @@ export function refresh() {
   revision.value++;
 }
 
-/** The last moment of the as-of date in the browser's time zone, or empty for now. */
-export const asOfTime = computed(() => {
-  const end = new Date(`${asOf.value}T23:59:59.999`);
+function moment(day: string, clock: string): string {
+  const time = new Date(`${day}T${clock}`);
   // The server explains what is wrong with a date from a mistyped address.
-  return Number.isNaN(end.getTime()) ? asOf.value : end.toISOString();
-});
+  return Number.isNaN(time.getTime()) ? day : time.toISOString();
+}
 
-/** Whether `time` had come by the end of the as-of date. */
-export const hasHappened = (time: string) => !asOf.value || Date.parse(time) <= Date.parse(asOfTime.value);
+/** The first and the last moment of a day in the browser's time zone. */
+export const startOf = (day: string) => moment(day, "00:00:00");
+export const endOf = (day: string) => moment(day, "23:59:59.999");
+
+/** The last moment of the as-of date, or empty for now. */
+export const asOfTime = computed(() => endOf(asOf.value));
+
+/** Whether the server takes changes from this page. */
+export const mayWrite = signal(false);

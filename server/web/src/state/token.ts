@@ -8,7 +8,7 @@ export const tokenNeeded = signal(false);
 
 export function setToken(value: string) {
   if (value) sessionStorage.setItem(STORAGE_KEY, value);
-  else sessionStorage.removeItem(STORAGE_KEY);
+  else sessionStorage.clear();
   batch(() => {
     token.value = value;
     tokenNeeded.value = false;

@@ -1,6 +1,7 @@
-import { useId, useState } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
 import { fetchGraph } from "../api/routes";
 import type { Entity } from "../api/types";
+import { asOf } from "../state/scope";
 import { TypeDot } from "./EntityLink";
 import { useDebounced } from "./useDebounced";
 import { useResource } from "./useResource";
@@ -18,6 +19,25 @@ interface Props {
   onClear?: () => void;
 }
 
+/** The entities that a text may mean, or why there are none to pick. */
+async function lookUp(name: string, excludedId: string | undefined, signal?: AbortSignal) {
+  const query = { entity_name: name, limit: SUGGESTIONS };
+  const { nodes } = await fetchGraph(query, signal);
+  const options = nodes.filter(({ id }) => id !== excludedId);
+  if (options.length > 0) return { options };
+  if (nodes[0]) return { options, reason: `${nodes[0].name} is the other of the two.` };
+  const later = asOf.peek() && (await fetchGraph({ ...query, as_of: undefined }, signal)).nodes[0];
+  return {
+    options,
+    reason: later ? `${later.name} was not yet known on ${asOf.peek()}.` : "No entity has that name.",
+  };
+}
+
+const isCalled = (entity: Entity, text: string) =>
+  [entity.name, ...entity.aliases].some(
+    (name) => name.localeCompare(text, "en", { sensitivity: "base" }) === 0,
+  );
+
 /** A combobox of entities, which the server matches by name. */
 export function EntityPicker({
   label,
@@ -33,12 +53,15 @@ export function EntityPicker({
   const typed = draft?.trim() ?? "";
   const name = useDebounced(typed);
   const found = useResource(
-    async (signal) =>
-      name ? (await fetchGraph({ entity_name: name, limit: SUGGESTIONS }, signal)).nodes : [],
-    [name],
+    async (signal) => (name ? lookUp(name, excludedId, signal) : undefined),
+    [name, excludedId],
   );
-  const isOpen = typed !== "" && typed === name && !found.loading;
-  const options = isOpen ? (found.value ?? []).filter(({ id }) => id !== excludedId) : [];
+  const [hasFocus, setFocus] = useState(false);
+  const isSettled = typed !== "" && typed === name && !found.loading;
+  const options = (isSettled && found.value?.options) || [];
+  const isOpen = isSettled && hasFocus;
+  const latest = useRef(typed);
+  latest.current = typed;
 
   function pick(entity: Entity | undefined) {
     if (!entity) return;
@@ -46,11 +69,19 @@ export function EntityPicker({
     onPick(entity);
   }
 
+  /** Picks without waiting for the list. On leaving the field, only a sure match counts. */
+  async function pickTyped(mustBeSure: boolean) {
+    const { options } = await lookUp(typed, excludedId).catch(() => ({ options: [] as Entity[] }));
+    const sure = options.find((entity) => isCalled(entity, typed));
+    if (latest.current === typed) pick(sure ?? (mustBeSure ? undefined : options[0]));
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     if (draft === undefined) return;
     if (event.key === "ArrowDown") setActive(Math.max(Math.min(active + 1, options.length - 1), 0));
     else if (event.key === "ArrowUp") setActive(Math.max(active - 1, 0));
-    else if (event.key === "Enter") pick(options[active]);
+    else if (event.key === "Enter" && isSettled) pick(options[active]);
+    else if (event.key === "Enter") typed && pickTyped(false);
     else if (event.key === "Escape") setDraft(undefined);
     else return;
     event.preventDefault();
@@ -73,8 +104,14 @@ export function EntityPicker({
           setActive(0);
           if (chosen) onClear?.();
         }}
-        onFocus={(event) => event.currentTarget.select()}
-        onBlur={() => setDraft(undefined)}
+        onFocus={(event) => {
+          setFocus(true);
+          event.currentTarget.select();
+        }}
+        onBlur={() => {
+          setFocus(false);
+          if (typed) pickTyped(true);
+        }}
         onKeyDown={onKeyDown}
       />
       <div id={listId} class="popover" role="listbox" aria-label={label} hidden={!isOpen}>
@@ -95,8 +132,11 @@ export function EntityPicker({
             <small>{entity.type}</small>
           </button>
         ))}
-        {options.length === 0 && <p class="hint">{found.error ?? "No entity has that name."}</p>}
+        {isOpen && options.length === 0 && <p class="hint">{found.error ?? found.value?.reason}</p>}
       </div>
+      {isSettled && !hasFocus && (
+        <p class="hint">{found.error ?? found.value?.reason ?? "Pick one from the list."}</p>
+      )}
     </div>
   );
 }

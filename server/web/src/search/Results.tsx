@@ -1,0 +1,60 @@
+import { useState } from "preact/hooks";
+import { fetchMemories, type Narrowing, search } from "../api/routes";
+import type { Memory, SearchResult } from "../api/types";
+import { count } from "../format";
+import { Loaded } from "../widgets/Loaded";
+import { useResource } from "../widgets/useResource";
+import { MemoryCard } from "./MemoryCard";
+import { PathQuery } from "./PathQuery";
+
+const PAGE = 10;
+
+/** The memories that fit a text, or without one the latest. */
+export function Results({ text, narrowing }: { text: string; narrowing: Narrowing }) {
+  const [limit, setLimit] = useState(PAGE);
+  const [openId, setOpenId] = useState<string>();
+  const found = useResource<{ memories: (Memory | SearchResult)[]; total?: number }>(
+    async (signal) =>
+      text
+        ? { memories: await search(text, narrowing, limit, signal) }
+        : fetchMemories(narrowing, limit, signal),
+    [narrowing, limit],
+  );
+  return (
+    <Loaded resource={found}>
+      {({ memories, total }) => {
+        const first = memories[0];
+        if (!first)
+          return (
+            <p class="hint">
+              {text ? "Nothing that is remembered fits that." : "There are no such memories."}
+            </p>
+          );
+        const pathQuery = "explanation" in first ? first.explanation.query : undefined;
+        return (
+          <>
+            {pathQuery && <PathQuery query={pathQuery} />}
+            <h3>{total === undefined ? "Best matches" : count(total, "memory", "memories")}</h3>
+            <ul class="cards" aria-label={text ? "Results" : "Memories"}>
+              {memories.map((memory) => (
+                <MemoryCard
+                  key={memory.id}
+                  memory={memory}
+                  isOpen={memory.id === openId}
+                  onToggle={() => setOpenId(memory.id === openId ? undefined : memory.id)}
+                />
+              ))}
+            </ul>
+            {memories.length === limit && total !== limit && (
+              <p class="more">
+                <button type="button" class="link" onClick={() => setLimit(limit + PAGE)}>
+                  Show more
+                </button>
+              </p>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
