@@ -7,9 +7,11 @@ from harness import bearer
 from mem0_stand_in import KEY
 
 FACT = {"predicate": "lives_in", "object": "Porto"}
-REST_WRITES = set(
-    "add add_batch edit delete forget deduplicate assert_fact retract_fact change_entity import redact prune".split()
-)
+# A correction, and its id, which is a digest of it.
+SHED = {"correction": {"action": "declare", "entity": {"key": "shed", "name": "Shed", "type": "thing"}}}
+SHED_ID = "c_5dd1ba9dfa7034ec"
+REST_WRITES = {"add", "add_batch", "edit", "delete", "forget", "deduplicate", "import", "redact", "prune"}
+REST_WRITES |= {"assert_fact", "retract_fact", "change_entity", "undo"}
 
 
 def rest_examples(id, person):
@@ -38,7 +40,11 @@ def rest_examples(id, person):
         "export": {"params": {"format": "nquads"}},
         "add": {"json": {"content": "Ravi Menon works for Globex.", "tags": ["new"]}},
         "add_batch": {"json": {"memories": [{"content": "Ravi Menon works at Globex.", "tags": ["new"]}]}},
-        "import": {"content": json.dumps({"id": "imported", "content": "The shed is green."})},
+        "import": {"content": "\n".join(map(json.dumps, [{"id": "imported", "content": "The shed is green."}, SHED]))},
+        "review": {},
+        "revision": {},
+        "corrections": {},
+        "undo": {"path": SHED_ID},
         "deduplicate": {"json": {"merge": True}},
         "edit": {"path": id, "json": {"tags": ["edited"]}},
         "history": {"path": id},

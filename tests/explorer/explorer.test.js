@@ -44,6 +44,8 @@ scenario(
     await shows(explorer.items("Current"), /Lantern depends on Buoy/);
 
     await explorer.pick("Only memories about", "Ravi Menon");
+    await page.getByText("Nothing that is remembered fits that.").waitFor();
+    await explorer.press("Show weak matches");
     await eventually(
       async () => (await explorer.items("Results").allInnerTexts()).map((text) => /ravi/i.test(text)),
       [true, true],

@@ -25,7 +25,7 @@ const town = [
 const scenario = scenariosOn(store, () => {
   store.import("default", story);
   store.import("town", town);
-  store.import("reviewing", [...duplicates, { content: "Ingrid Solheim plays it safe with Tidewater." }]);
+  store.import("reviewing", [...duplicates, { content: "Tidewater's Ingrid Solheim came." }]);
   store.import("correcting", [
     { content: "Ana Lima works for Quillon.", created_at: "2025-01-01" },
     { content: "Ana Lima lives in Porto.", created_at: "2025-01-02" },
@@ -45,14 +45,14 @@ scenario(
   async (explorer, page) => {
     await explorer.press("Add the first memory");
     await explorer.confirm("Save", {
-      Text: "Maren Holt lives in Riga. Her door code is 4471.",
+      Text: "Maren Holt lives in Riga. Call 4471.",
       Tags: "home",
     });
     const card = explorer.items("Memories").first();
     await explorer.select("Riga");
     await card.click();
     await explorer.press("Edit…");
-    await explorer.confirm("Save", { Text: "Maren Holt lives in Tartu. Her door code is 4471." });
+    await explorer.confirm("Save", { Text: "Maren Holt lives in Tartu. Call 4471." });
     await eventually(() => explorer.drawn(), ["Maren Holt", "Tartu"]);
     await explorer.panel.waitFor({ state: "detached" });
     await explorer.press("Redact…");

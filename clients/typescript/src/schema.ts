@@ -361,6 +361,125 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What was said and how facts changed, in order */
+        get: operations["events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analyze/central": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The most central entities */
+        get: operations["central"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analyze/clusters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The groups that the entities form */
+        get: operations["clusters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analyze/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What began, ended and appeared between two times */
+        get: operations["changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Unsure facts, and entities that may be one */
+        get: operations["review"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corrections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The corrections, the latest first */
+        get: operations["corrections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corrections/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take a correction back */
+        delete: operations["undo"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/namespaces": {
         parameters: {
             query?: never;
@@ -387,6 +506,23 @@ export interface paths {
         };
         /** What the namespace holds */
         get: operations["stats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/revision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A text that changes whenever the namespace does */
+        get: operations["revision"];
         put?: never;
         post?: never;
         delete?: never;
@@ -940,8 +1076,81 @@ export interface components {
             short_answer: string | null;
             /** @description The SPARQL query that gave it, if the graph did and `explain` was asked for. */
             query?: string | null;
+            /** @description The edges between entities that the query followed, likewise. */
+            path?: components["schemas"]["Link"][];
             /** @description The sentences that support it, the best first. */
             citations: components["schemas"]["Citation"][];
+            /** @description If sources contradict each other on a fact that it rests on, what each side says. */
+            disputed?: components["schemas"]["Side"][];
+        };
+        /** @description An edge of the graph in one period, in the direction in which it was stated. */
+        Link: {
+            /** @description The subject's name. */
+            from: string;
+            /** @description The object's name. */
+            to: string;
+            /** @description The predicate, or `mentioned_with`. */
+            type: string;
+            /**
+             * Format: float
+             * @description From 0 to 1.
+             */
+            confidence: number;
+            /** @description The ids of the memories behind it. */
+            memories: string[];
+            /** @description The subject's id. */
+            from_id: string;
+            /** @description The object's id. */
+            to_id: string;
+            /** @description As seen from now, or from the time asked about. */
+            status: components["schemas"]["Status"];
+            /**
+             * Format: date-time
+             * @description When it began, if that is known.
+             */
+            valid_from: string | null;
+            /**
+             * Format: date-time
+             * @description When it ended.
+             */
+            valid_to: string | null;
+            /**
+             * Format: date
+             * @description The day of `valid_from`, in the time zone of whoever said so.
+             */
+            from_day: string | null;
+            /**
+             * Format: date
+             * @description The day of `valid_to`, likewise.
+             */
+            to_day: string | null;
+            /** @description Its first two statements, and the first of its end. */
+            evidence: components["schemas"]["Evidence"][];
+            /** @description If sources contradict each other, what each side says. */
+            disputed?: components["schemas"]["Side"][];
+        };
+        /** @description One statement of a fact, or of its end. */
+        Evidence: {
+            /** @description The words. An assertion has none. */
+            sentence: string | null;
+            /**
+             * Format: date
+             * @description When they were said.
+             */
+            day: string;
+            /** @description The outlet or speaker, and the URL or file, as far as they are known. */
+            source: string | null;
+            /** @description Its memory's id. An assertion has none. */
+            memory: string | null;
+        };
+        /** @description What one source says in a dispute. */
+        Side: {
+            /** @description It says that the fact is false. */
+            denies: boolean;
+            /** @description The object that it gives the fact, or denies. */
+            object: string;
+            /** @description Where it says so. */
+            evidence: components["schemas"]["Evidence"];
         };
         /** @description A sentence, and where it stands. */
         Citation: {
@@ -1048,6 +1257,10 @@ export interface components {
             asserted: boolean;
             /** @description Only an assistant has said so. */
             by_assistant?: boolean;
+            /** @description If sources contradict each other, what each side says. */
+            disputed?: components["schemas"]["Side"][];
+            /** @description The sources that its assertions name. */
+            asserted_by?: string[];
             /** @description In the reply to a retraction: when and why the fact holds all the same. */
             still_holds?: string | null;
         };
@@ -1079,27 +1292,14 @@ export interface components {
              */
             mentions: number;
         };
-        /** @description An edge of the graph, in the direction in which it was stated. */
-        Link: {
-            /** @description The subject's name. */
-            from: string;
-            /** @description The object's name. */
-            to: string;
-            /** @description The predicate, or `mentioned_with`. */
-            type: string;
-            /**
-             * Format: float
-             * @description From 0 to 1.
-             */
-            confidence: number;
-            /** @description The ids of the memories behind it. */
-            memories: string[];
-            /** @description The subject's id. */
-            from_id: string;
-            /** @description The object's id. */
-            to_id: string;
+        /** @description The paths that were found. */
+        Paths: {
+            /** @description The fewest hops first. */
+            paths: components["schemas"]["Link"][][];
+            /** @description If there are none, it says whether there are some through facts that have ended. */
+            note?: string | null;
         };
-        /** @description One step in an entity's story. */
+        /** @description One step in a story. */
         Event: {
             /** @constant */
             event: "began";
@@ -1163,10 +1363,151 @@ export interface components {
             /** @description Its text. */
             content: string;
         };
+        /** @description Events in order. */
+        Timeline: {
+            /** @description The earliest first. */
+            events: components["schemas"]["Event"][];
+            /**
+             * Format: uint
+             * @description How many there are, before the limit.
+             */
+            total: number;
+        };
+        /** @description The most central entities. */
+        Central: {
+            /** @description The measure. */
+            by: components["schemas"]["Measure"];
+            /** @description The most central first. */
+            entities: components["schemas"]["Ranked"][];
+            /** @description The scores are estimates, since the network is large. */
+            estimated: boolean;
+            /**
+             * Format: uint
+             * @description The entities in the network.
+             */
+            total_nodes: number;
+            /**
+             * Format: uint
+             * @description The pairs of them that are linked.
+             */
+            total_edges: number;
+        };
+        /** @description What makes an entity central. */
+        Measure: "pagerank" | "degree" | "betweenness";
+        /** @description An entity with its score. */
+        Ranked: {
+            /** @description Opaque and lasting. It works wherever a name does. */
+            id: string;
+            /** @description What it is called. */
+            name: string;
+            /** @description Its type. */
+            type: string;
+            /** @description What else it is called. */
+            aliases: string[];
+            /**
+             * Format: uint
+             * @description How many memories mention it.
+             */
+            mentions: number;
+            /**
+             * Format: double
+             * @description From 0 to 1.
+             */
+            score: number;
+            /**
+             * Format: uint
+             * @description How many entities it is linked to.
+             */
+            degree: number;
+        };
+        /** @description The largest clusters. */
+        Clusters: {
+            /** @description The largest first. */
+            clusters: components["schemas"]["Cluster"][];
+            /**
+             * Format: uint
+             * @description How many there are, before the limit.
+             */
+            total_clusters: number;
+            /**
+             * Format: double
+             * @description How clearly the network divides, up to 1. Under about 0.3 the clusters mean little.
+             */
+            modularity: number;
+        };
+        /** @description One group. */
+        Cluster: {
+            /**
+             * Format: uint
+             * @description How many members it has, of the type that was asked for.
+             */
+            size: number;
+            /** @description Up to a hundred of them, the best linked first. */
+            entities: components["schemas"]["Entity"][];
+        };
+        /** @description Facts come in order of time, and the limit keeps the latest. */
+        Changes: {
+            /** @description The facts that began to hold. */
+            began: components["schemas"]["Fact"][];
+            /** @description Those that stopped. */
+            ended: components["schemas"]["Fact"][];
+            /** @description Those that were said to be false. */
+            denied: components["schemas"]["Fact"][];
+            /** @description The entities that were first spoken of, the most mentioned first. */
+            new_entities: components["schemas"]["Entity"][];
+            /**
+             * Format: uint
+             * @description How many facts began, before the limit.
+             */
+            total_began: number;
+            /**
+             * Format: uint
+             * @description How many ended.
+             */
+            total_ended: number;
+            /**
+             * Format: uint
+             * @description How many were denied.
+             */
+            total_denied: number;
+            /**
+             * Format: uint
+             * @description How many entities are new.
+             */
+            total_new_entities: number;
+        };
+        /** @description The start of the queue. */
+        Review: {
+            /** @description Each pair has the entity to merge, and then the one that should stay. */
+            duplicates: components["schemas"]["Entity"][][];
+            /** @description The facts that hold, but are too unsure for prompts. The least sure come first. */
+            unsure: components["schemas"]["Unsure"][];
+            /**
+             * Format: uint
+             * @description How many of both there are, before the limit.
+             */
+            total: number;
+        };
+        /** @description A fact, and what it was read from. */
+        Unsure: {
+            /** @description The fact. */
+            fact: components["schemas"]["Fact"];
+            /** @description Its first statements. */
+            evidence: components["schemas"]["Evidence"][];
+        };
+        /** @description A correction that can be undone. */
+        Corrected: {
+            /** @description A digest of it, so it lasts while others come and go. */
+            id: string;
+            /** @description What it did. */
+            description: string;
+        };
         Namespaces: {
             namespaces: components["schemas"]["NamespaceSummary"][];
             /** @description The namespace of requests that name none. */
             default: string;
+            /** @description Whether the caller may change them. */
+            may_write: boolean;
         };
         /** @description A namespace that holds something. */
         NamespaceSummary: {
@@ -2005,6 +2346,11 @@ export interface operations {
                      * @default null
                      */
                     project?: string | null;
+                    /**
+                     * @description Those that came from this file, or from a file in this folder, by its whole path.
+                     * @default null
+                     */
+                    file?: string | null;
                     /**
                      * @description With no other condition, the whole namespace and its corrections.
                      * @default false
@@ -3050,6 +3396,7 @@ export interface operations {
             query?: {
                 namespace?: string;
                 entity?: string;
+                predicate?: string;
                 as_of?: string;
                 all?: boolean;
             };
@@ -3121,6 +3468,11 @@ export interface operations {
                      * @default false
                      */
                     never?: boolean;
+                    /**
+                     * @description For an assertion: on whose word, such as an outlet or a URL.
+                     * @default null
+                     */
+                    source?: string | null;
                 };
             };
         };
@@ -3187,6 +3539,11 @@ export interface operations {
                      * @default false
                      */
                     never?: boolean;
+                    /**
+                     * @description For an assertion: on whose word, such as an outlet or a URL.
+                     * @default null
+                     */
+                    source?: string | null;
                 };
             };
         };
@@ -3221,8 +3578,10 @@ export interface operations {
                 entity_name?: string;
                 relationship_type?: string;
                 around?: string;
+                memory?: string;
                 mentions?: boolean;
                 as_of?: string;
+                ever?: boolean;
                 limit?: number;
             };
             header?: never;
@@ -3260,6 +3619,10 @@ export interface operations {
                 max_depth?: number;
                 limit?: number;
                 as_of?: string;
+                ever?: boolean;
+                predicates?: string[];
+                min_confidence?: number;
+                avoid?: string[];
             };
             header?: never;
             path?: never;
@@ -3273,9 +3636,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": {
-                        paths: components["schemas"]["Link"][][];
-                    };
+                    "application/json": components["schemas"]["Paths"];
                 };
             };
             /** @description The cause and the remedy */
@@ -3388,6 +3749,8 @@ export interface operations {
                     retype: string;
                 } | {
                     alias: string;
+                } | {
+                    distinct_from: string;
                 };
             };
         };
@@ -3399,6 +3762,251 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Entity"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    events: {
+        parameters: {
+            query?: {
+                namespace?: string;
+                entity?: string;
+                since?: string;
+                until?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Timeline"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    central: {
+        parameters: {
+            query?: {
+                namespace?: string;
+                by?: "pagerank" | "degree" | "betweenness";
+                as_of?: string;
+                ever?: boolean;
+                mentions?: boolean;
+                predicates?: string[];
+                min_confidence?: number;
+                entity_type?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Central"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    clusters: {
+        parameters: {
+            query?: {
+                namespace?: string;
+                as_of?: string;
+                ever?: boolean;
+                mentions?: boolean;
+                predicates?: string[];
+                min_confidence?: number;
+                entity_type?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clusters"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    changes: {
+        parameters: {
+            query?: {
+                namespace?: string;
+                from?: string;
+                to?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    review: {
+        parameters: {
+            query?: {
+                namespace?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    corrections: {
+        parameters: {
+            query?: {
+                namespace?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        corrections: components["schemas"]["Corrected"][];
+                    };
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    undo: {
+        parameters: {
+            query?: {
+                namespace?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Corrected"];
                 };
             };
             /** @description The cause and the remedy */
@@ -3461,6 +4069,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Stats"];
+                };
+            };
+            /** @description The cause and the remedy */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revision: {
+        parameters: {
+            query?: {
+                namespace?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        revision: string;
+                    };
                 };
             };
             /** @description The cause and the remedy */
@@ -3546,6 +4187,9 @@ export interface operations {
                 namespace?: string;
                 format?: string;
                 include_history?: boolean;
+                as_of?: string;
+                ever?: boolean;
+                mentions?: boolean;
             };
             header?: never;
             path?: never;
@@ -3579,6 +4223,7 @@ export interface operations {
                 namespace?: string;
                 defer?: boolean;
                 conflict?: "skip" | "overwrite" | "new";
+                name?: string;
                 format?: "jsonl" | "json" | "csv" | "text" | "markdown" | "sqlite" | "turtle" | "ntriples" | "nquads" | "trig" | "rdfxml" | "jsonld" | "vcard" | "transcript" | "zip";
                 date_order?: "dmy" | "mdy";
             };

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::network::{Network, NetworkRequest, failed};
 use crate::Entity;
 
+/// A later round moves the entities that an earlier one put in a group too soon.
+const ROUNDS: usize = 3;
 /// How many members of one cluster are listed.
 const MOST_MEMBERS: usize = 100;
 
@@ -39,9 +41,12 @@ pub fn clusters(index: &NamespaceIndex, request: &NetworkRequest) -> Result<Clus
     if network.nodes.is_empty() {
         return Ok(Clusters::default());
     }
-    let found = Leiden::new(LeidenConfig { seed: Some(1), ..LeidenConfig::default() })
-        .run(&network.data()?)
-        .map_err(failed)?;
+    let (leiden, data) =
+        (Leiden::new(LeidenConfig { seed: Some(1), ..LeidenConfig::default() }), network.data()?);
+    let mut found = leiden.run(&data).map_err(failed)?;
+    for _ in 1..ROUNDS {
+        found = leiden.run_with_initial_partition(&data, found.partition).map_err(failed)?;
+    }
     let mut groups = vec![Vec::new(); network.nodes.len()];
     found
         .partition

@@ -231,6 +231,30 @@ class Explanation(TypedDict):
     """The measures behind the factors, for diagnosis. Their names may change between versions."""
 
 
+class Evidence(TypedDict):
+    """One statement of a fact, or of its end."""
+
+    sentence: str | None
+    """The words. An assertion has none."""
+    day: str
+    """When they were said."""
+    source: str | None
+    """The outlet or speaker, and the URL or file, as far as they are known."""
+    memory: str | None
+    """Its memory's id. An assertion has none."""
+
+
+class Side(TypedDict):
+    """What one source says in a dispute."""
+
+    denies: bool
+    """It says that the fact is false."""
+    object: str
+    """The object that it gives the fact, or denies."""
+    evidence: Evidence
+    """Where it says so."""
+
+
 class Citation(TypedDict):
     """A sentence, and where it stands."""
 
@@ -282,22 +306,8 @@ class Entity(TypedDict):
     """How many memories mention it."""
 
 
-Link = TypedDict(
-    "Link",
-    {
-        "from": str,
-        "to": str,
-        "type": str,
-        "confidence": float,
-        "memories": list[str],
-        "from_id": str,
-        "to_id": str,
-    },
-)
-
-
 class Event4(TypedDict):
-    """A memory that mentions the entity was said."""
+    """A memory was said."""
 
     event: Literal["said"]
     at: str
@@ -308,6 +318,47 @@ class Event4(TypedDict):
     """The memory's id."""
     content: str
     """Its text."""
+
+
+Measure: TypeAlias = Literal["pagerank", "degree", "betweenness"]
+"""What makes an entity central."""
+
+
+class Ranked(TypedDict):
+    """An entity with its score."""
+
+    id: str
+    """Opaque and lasting. It works wherever a name does."""
+    name: str
+    """What it is called."""
+    type: str
+    """Its type."""
+    aliases: list[str]
+    """What else it is called."""
+    mentions: int
+    """How many memories mention it."""
+    score: float
+    """From 0 to 1."""
+    degree: int
+    """How many entities it is linked to."""
+
+
+class Cluster(TypedDict):
+    """One group."""
+
+    size: int
+    """How many members it has, of the type that was asked for."""
+    entities: list[Entity]
+    """Up to a hundred of them, the best linked first."""
+
+
+class Corrected(TypedDict):
+    """A correction that can be undone."""
+
+    id: str
+    """A digest of it, so it lasts while others come and go."""
+    description: str
+    """What it did."""
 
 
 class NamespaceSummary(TypedDict):
@@ -504,17 +555,25 @@ class Hit(TypedDict):
     """How the score came about, if that was asked for."""
 
 
-class Answer(TypedDict):
-    """What a namespace says to a question."""
-
-    answer: str | None
-    """The best sentence, or what a language model wrote; `None` if there is no record."""
-    short_answer: str | None
-    """The answer alone, in a few words. It is `None` also where no few words answer."""
-    query: NotRequired[str | None]
-    """The SPARQL query that gave it, if the graph did and `explain` was asked for."""
-    citations: list[Citation]
-    """The sentences that support it, the best first."""
+Link = TypedDict(
+    "Link",
+    {
+        "from": str,
+        "to": str,
+        "type": str,
+        "confidence": float,
+        "memories": list[str],
+        "from_id": str,
+        "to_id": str,
+        "status": Status,
+        "valid_from": str | None,
+        "valid_to": str | None,
+        "from_day": str | None,
+        "to_day": str | None,
+        "evidence": list[Evidence],
+        "disputed": NotRequired[list[Side]],
+    },
+)
 
 
 class Fact(TypedDict):
@@ -554,6 +613,10 @@ class Fact(TypedDict):
     """A user asserted it."""
     by_assistant: NotRequired[bool]
     """Only an assistant has said so."""
+    disputed: NotRequired[list[Side]]
+    """If sources contradict each other, what each side says."""
+    asserted_by: NotRequired[list[str]]
+    """The sources that its assertions name."""
     still_holds: NotRequired[str | None]
     """In the reply to a retraction: when and why the fact holds all the same."""
 
@@ -567,6 +630,15 @@ class KnowledgeGraph(TypedDict):
     """The facts between them. With a filter on name or type, also those that lead elsewhere."""
     total_nodes: int
     """How many entities match, before the limit."""
+
+
+class Paths(TypedDict):
+    """The paths that were found."""
+
+    paths: list[list[Link]]
+    """The fewest hops first."""
+    note: NotRequired[str | None]
+    """If there are none, it says whether there are some through facts that have ended."""
 
 
 class Event1(TypedDict):
@@ -606,13 +678,80 @@ class Event3(TypedDict):
 
 
 Event: TypeAlias = Event1 | Event2 | Event3 | Event4
-"""One step in an entity's story."""
+"""One step in a story."""
+
+
+class Timeline(TypedDict):
+    """Events in order."""
+
+    events: list[Event]
+    """The earliest first."""
+    total: int
+    """How many there are, before the limit."""
+
+
+class Central(TypedDict):
+    """The most central entities."""
+
+    by: Measure
+    """The measure."""
+    entities: list[Ranked]
+    """The most central first."""
+    estimated: bool
+    """The scores are estimates, since the network is large."""
+    total_nodes: int
+    """The entities in the network."""
+    total_edges: int
+    """The pairs of them that are linked."""
+
+
+class Clusters(TypedDict):
+    """The largest clusters."""
+
+    clusters: list[Cluster]
+    """The largest first."""
+    total_clusters: int
+    """How many there are, before the limit."""
+    modularity: float
+    """How clearly the network divides, up to 1. Under about 0.3 the clusters mean little."""
+
+
+class Changes(TypedDict):
+    """Facts come in order of time, and the limit keeps the latest."""
+
+    began: list[Fact]
+    """The facts that began to hold."""
+    ended: list[Fact]
+    """Those that stopped."""
+    denied: list[Fact]
+    """Those that were said to be false."""
+    new_entities: list[Entity]
+    """The entities that were first spoken of, the most mentioned first."""
+    total_began: int
+    """How many facts began, before the limit."""
+    total_ended: int
+    """How many ended."""
+    total_denied: int
+    """How many were denied."""
+    total_new_entities: int
+    """How many entities are new."""
+
+
+class Unsure(TypedDict):
+    """A fact, and what it was read from."""
+
+    fact: Fact
+    """The fact."""
+    evidence: list[Evidence]
+    """Its first statements."""
 
 
 class Namespaces(TypedDict):
     namespaces: list[NamespaceSummary]
     default: str
     """The namespace of requests that name none."""
+    may_write: bool
+    """Whether the caller may change them."""
 
 
 class Stats(TypedDict):
@@ -682,6 +821,23 @@ class Listed(TypedDict):
     """The memories on this page."""
 
 
+class Answer(TypedDict):
+    """What a namespace says to a question."""
+
+    answer: str | None
+    """The best sentence, or what a language model wrote; `None` if there is no record."""
+    short_answer: str | None
+    """The answer alone, in a few words. It is `None` also where no few words answer."""
+    query: NotRequired[str | None]
+    """The SPARQL query that gave it, if the graph did and `explain` was asked for."""
+    path: NotRequired[list[Link]]
+    """The edges between entities that the query followed, likewise."""
+    citations: list[Citation]
+    """The sentences that support it, the best first."""
+    disputed: NotRequired[list[Side]]
+    """If sources contradict each other on a fact that it rests on, what each side says."""
+
+
 class Extraction(TypedDict):
     """The names, dates and relations in one text."""
 
@@ -689,6 +845,17 @@ class Extraction(TypedDict):
     """Names and dates, in the order of the text."""
     relations: list[ExtractedRelation]
     """What the text states about them."""
+
+
+class Review(TypedDict):
+    """The start of the queue."""
+
+    duplicates: list[list[Entity]]
+    """Each pair has the entity to merge, and then the one that should stay."""
+    unsure: list[Unsure]
+    """The facts that hold, but are too unsure for prompts. The least sure come first."""
+    total: int
+    """How many of both there are, before the limit."""
 
 
 class Added(TypedDict):

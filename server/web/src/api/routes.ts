@@ -16,9 +16,6 @@ import type {
   TimelineEvent,
 } from "./types";
 
-/** Below this score a memory has nothing to do with the question. */
-const LEAST_SCORE = 0.05;
-
 export const entityPath = (id: string) => `api/entities/${encodeURIComponent(id)}`;
 export const memoryPath = (id: string) => `api/memories/${encodeURIComponent(id)}`;
 
@@ -75,7 +72,7 @@ const question = (query: string, narrowing: Narrowing) => ({
 });
 
 export async function search(query: string, narrowing: Narrowing, count: number, signal: AbortSignal) {
-  const body = { ...question(query, narrowing), top_k: count, min_score: LEAST_SCORE };
+  const body = { ...question(query, narrowing), top_k: count };
   return (await post<{ results: SearchResult[] }>("api/search", body, signal)).results;
 }
 
@@ -101,7 +98,7 @@ export const fetchConnections = (query: Query, signal: AbortSignal) =>
   );
 
 export async function fetchCentral(signal: AbortSignal) {
-  const query = { limit: 10, as_of: asOfTime.peek() };
+  const query = { by: "degree", limit: 10, as_of: asOfTime.peek() };
   type Ranked = Entity & { score: number; degree: number };
   return (await get<{ entities: Ranked[] }>("api/analyze/central", query, signal)).entities;
 }

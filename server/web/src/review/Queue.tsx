@@ -61,15 +61,19 @@ export function Queue() {
   const limit = PAGE * (2 + Math.floor(skipped.length / PAGE));
   const found = useResource((signal) => fetchReview(limit, signal), [limit]);
   // The corrections that were made here. Only those are undone by a key.
-  const [made, setMade] = useState<string[]>([]);
+  const [made, setMade] = useState<{ id: string; key: string }[]>([]);
   const [error, setError] = useState<string>();
   const shown = useRef<string>();
+  // The item whose answer was undone is asked again, once it is back.
+  const returning = useRef<string>();
   // A key that is pressed before the next item shows must not answer for it, nor twice for this one.
   const answered = useRef<Review>();
   const items = found.value ? itemsOf(found.value).filter(({ key }) => !skipped.includes(key)) : [];
   // What arrives meanwhile must not take the place of the item that is being read.
-  const item = items.find(({ key }) => key === shown.current) ?? items[0];
+  const withKey = (wanted?: string) => items.find(({ key }) => key === wanted);
+  const item = withKey(returning.current) ?? withKey(shown.current) ?? items[0];
   shown.current = item?.key;
+  if (shown.current === returning.current) returning.current = undefined;
 
   async function act(work: () => Promise<void>) {
     if (answered.current === found.value) return;
@@ -79,21 +83,23 @@ export function Queue() {
     refresh();
   }
 
-  const decide = (verdict: Item["yes"]) => () =>
+  const decide = (key: string, verdict: Item["yes"]) => () =>
     act(async () => {
       await verdict();
-      setMade([...made, ...(await fetchCorrections(1)).map(({ id }) => id)]);
+      setMade([...made, ...(await fetchCorrections(1)).map(({ id }) => ({ id, key }))]);
     });
-  const undo = (id: string) => () =>
-    act(async () => {
-      shown.current = undefined;
-      setMade(made.slice(0, -1));
-      await undoCorrection(id);
-    });
+  const undo =
+    ({ id, key }: (typeof made)[number]) =>
+    () =>
+      act(async () => {
+        returning.current = key;
+        setMade(made.slice(0, -1));
+        await undoCorrection(id);
+      });
   const last = made.at(-1);
   const choices = [
-    { key: "y", label: "Yes", run: item && decide(item.yes) },
-    { key: "n", label: "No", run: item && decide(item.no) },
+    { key: "y", label: "Yes", run: item && decide(item.key, item.yes) },
+    { key: "n", label: "No", run: item && decide(item.key, item.no) },
     { key: "s", label: "Skip", run: item && (() => setSkipped([...skipped, item.key])) },
     { key: "u", label: "Undo", run: last === undefined ? undefined : undo(last) },
   ];

@@ -8,10 +8,15 @@ import { MemoryCard } from "./MemoryCard";
 import { PathQuery } from "./PathQuery";
 
 const PAGE = 10;
+/** Nonsense scores up to about 0.1. */
+const FITTING_SCORE = 0.15;
+
+const fits = (memory: Memory | SearchResult) => !("score" in memory) || memory.score >= FITTING_SCORE;
 
 /** The memories that fit a text, or without one the latest. */
 export function Results({ text, narrowing }: { text: string; narrowing: Narrowing }) {
   const [limit, setLimit] = useState(PAGE);
+  const [showsWeak, setShowsWeak] = useState(false);
   const [openId, setOpenId] = useState<string>();
   const found = useResource<{ memories: (Memory | SearchResult)[]; total?: number }>(
     async (signal) =>
@@ -24,19 +29,21 @@ export function Results({ text, narrowing }: { text: string; narrowing: Narrowin
     <Loaded resource={found}>
       {({ memories, total }) => {
         const first = memories[0];
-        if (!first)
-          return (
-            <p class="hint">
-              {text ? "Nothing that is remembered fits that." : "There are no such memories."}
-            </p>
-          );
-        const pathQuery = "explanation" in first ? first.explanation.query : undefined;
+        const pathQuery = first && "explanation" in first ? first.explanation.query : undefined;
+        const shown = showsWeak ? memories : memories.filter(fits);
+        const hasMore = shown.length === limit && total !== limit;
         return (
           <>
             {pathQuery && <PathQuery query={pathQuery} />}
-            <h3>{total === undefined ? "Best matches" : count(total, "memory", "memories")}</h3>
+            {memories.some(fits) ? (
+              <h3>{total === undefined ? "Best matches" : count(total, "memory", "memories")}</h3>
+            ) : (
+              <p class="hint">
+                {text ? "Nothing that is remembered fits that." : "There are no such memories."}
+              </p>
+            )}
             <ul class="cards" aria-label={text ? "Results" : "Memories"}>
-              {memories.map((memory) => (
+              {shown.map((memory) => (
                 <MemoryCard
                   key={memory.id}
                   memory={memory}
@@ -45,7 +52,14 @@ export function Results({ text, narrowing }: { text: string; narrowing: Narrowin
                 />
               ))}
             </ul>
-            {memories.length === limit && total !== limit && (
+            {shown.length < memories.length && (
+              <p class="more">
+                <button type="button" class="link" onClick={() => setShowsWeak(true)}>
+                  Show weak matches
+                </button>
+              </p>
+            )}
+            {hasMore && (
               <p class="more">
                 <button type="button" class="link" onClick={() => setLimit(limit + PAGE)}>
                   Show more

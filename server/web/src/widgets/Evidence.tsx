@@ -28,6 +28,7 @@ export function Quotations({ evidence }: { evidence: Evidence[] }) {
 /** Both sides of a dispute, if there is one. */
 export function Dispute({ sides }: { sides?: Side[] }) {
   if (!sides?.length) return null;
+  const hasRivals = new Set(sides.map(({ object }) => object)).size > 1;
   return (
     <div class="dispute">
       <span class="tag warning">disputed</span>
@@ -36,7 +37,7 @@ export function Dispute({ sides }: { sides?: Side[] }) {
           <Quotation
             key={JSON.stringify(side)}
             evidence={side.evidence}
-            lead={side.denies ? "Denied" : side.object}
+            lead={side.denies ? "Denied" : hasRivals ? side.object : "Stated"}
           />
         ))}
       </ul>
