@@ -163,6 +163,69 @@ fn every_switch_stops_the_recording_and_setup_says_what_it_does() {
 }
 
 #[test]
+fn no_import_brings_back_a_turn_that_was_removed_or_said_off_the_record() {
+    let home = recording(&["claude-code"]);
+    let (store, orchard) = (&home.store, project(&home, "orchard"));
+    let mut turns = Vec::new();
+    let mut say = |session: &'static str, text: &'static str| {
+        prompt(&home, session, &orchard, text);
+        turns.push((session, text, memlace_engine::time::now()));
+    };
+    say("forgotten", "Kept.");
+    say("forgotten", "The safe opens with 4471.");
+    say("redacted", "The door opens with 9902.");
+    say("edited", "The gate opens with 3318.");
+    capture(&home, &["pause"]);
+    say("paused", "Off the record.");
+    capture(&home, &["resume"]);
+    turns.push((
+        "forgotten",
+        "Said later.",
+        memlace_engine::time::now() + std::time::Duration::from_secs(60),
+    ));
+    turns.push(("other", "Never captured.", memlace_engine::time::now()));
+    let transcripts = turns.iter().enumerate().map(|(number, (session, text, at))| {
+        let record = json!({"parentUuid": null, "uuid": "1", "sessionId": session, "timestamp": at.to_rfc3339(),
+            "type": "user", "message": {"content": text}});
+        store.jsonl(&format!("{number}.jsonl"), [record])
+    });
+    let transcripts: Vec<_> = transcripts.collect();
+    let import = Vec::from_iter(["import"].into_iter().chain(transcripts.iter().map(String::as_str)));
+
+    let id = |word: &str| store.search(word, &[]).remove(0);
+    store.json(&["forget", "--id", &id("safe")]);
+    store.json(&["redact", "--id", &id("door"), "--remove", " with 9902"]);
+    store.json(&["edit", "--id", &id("gate"), "--text", "The gate opens."]);
+    assert_has(&store.text(&import), &["Imported 2 memories; skipped 1", "4 turns", "--readmit"]);
+    assert_eq!(
+        store.contents(&[]),
+        ["Kept.", "Never captured.", "Said later.", "The door opens.", "The gate opens."]
+    );
+    assert_eq!(store.json(&[&import[..], &["--readmit"]].concat())["imported"], 4);
+}
+
+#[test]
+fn a_repository_keeps_its_memories_when_it_gets_a_remote() {
+    let home = recording(&["claude-code"]);
+    let (orchard, git) = (project(&home, "orchard"), project(&home, "orchard/.git"));
+    prompt(&home, "monday", &orchard, PORT);
+    fs::write(format!("{git}/config"), "[remote \"origin\"]\n\turl = git@example.org:acme/orchard.git\n")
+        .unwrap();
+    succeeded(shell(
+        &home.hook(CLAUDE_HOOKS, "SessionStart"),
+        json!({"session_id": "friday", "cwd": orchard}),
+    ));
+    assert_has(
+        &prompt(&home, "friday", &orchard, "Which port does the staging server listen on?"),
+        &["8443"],
+    );
+    assert_eq!(
+        capture(&home, &["status"])["projects"],
+        json!([{"name": "example.org/acme/orchard", "turns": 2}])
+    );
+}
+
+#[test]
 fn retention_deletes_only_old_turns_that_are_not_of_high_priority() {
     let (store, long_ago) = (Store::basic(), "2020-01-01T00:00:00Z");
     let memories = store.jsonl(

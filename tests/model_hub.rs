@@ -136,6 +136,17 @@ fn missing_models_are_named_then_downloaded_once_and_then_work_offline() {
 }
 
 #[test]
+fn a_hook_recalls_by_keywords_rather_than_wait_for_a_model() {
+    let (store, hub) = (store(), Hub::start(|_, _| Conduct::Serve));
+    store.add("The staging server listens on port 8443.", &["--intelligence", "basic"]);
+    store.stop();
+    let prompt = store.file("prompt.json", r#"{"prompt": "Which port does the staging server listen on?"}"#);
+    let mut hook = hub.command(&store, &["hook", "claude-code", "prompt"]);
+    assert_has(&succeeded(hook.stdin(fs::File::open(prompt).unwrap()).output().unwrap()), &["8443"]);
+    assert!(hub.requests.lock().is_empty());
+}
+
+#[test]
 fn a_download_is_retried_and_goes_on_from_where_it_broke_off_even_in_a_later_run() {
     let hub = Hub::start(|request, earlier| match (request.file.as_str(), earlier) {
         // As on a mirror that has only the main branch.

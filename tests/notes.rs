@@ -47,6 +47,18 @@ fn a_page_is_about_what_it_is_named_after() {
 }
 
 #[test]
+fn a_key_of_ones_own_is_not_taken_for_a_home() {
+    let (store, _) = synced(&[
+        ("Ada Voss.md", "- City: Oslo\n- Work city: Bergen\n"),
+        ("Bram Smit.md", "- Moved to: Ghent\n"),
+    ]);
+    assert_eq!(
+        sorted(store.facts(&[])),
+        ["Ada Voss lives_in Oslo", "Ada Voss work_city Bergen", "Bram Smit lives_in Ghent"]
+    );
+}
+
+#[test]
 fn a_renamed_page_is_about_its_new_name() {
     let (store, vault) = synced(&[("Untitled.md", "- City: Kyoto\n- Employer: Quillon Systems\n")]);
     fs::rename(format!("{vault}/Untitled.md"), format!("{vault}/Yuki Arai.md")).unwrap();
@@ -67,6 +79,7 @@ fn a_forgotten_heading_is_no_longer_the_subject_of_the_sections_below_it() {
     let note = "# Zebulon Quarrystone\nMet once.\n## Details\n- Locker: 41\n";
     let (store, vault) = synced(&[("2026-01-20.md", note)]);
     assert_eq!(store.facts(&[]), ["Zebulon Quarrystone locker 41"]);
+    store.json(&["edit", "--id", &id_of(&store, "Locker"), "--tag", "gym"]);
     store.json(&["forget", "--id", &id_of(&store, "Met once"), "--purge"]);
     assert_erased(&store, &["Quarrystone"]);
     fs::write(format!("{vault}/2026-01-20.md"), format!("{note}## More\nIt rained.\n")).unwrap();

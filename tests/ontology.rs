@@ -45,7 +45,7 @@ fn any_rdf_is_kept_queried_exported_and_forgotten_by_file() {
     );
     assert_eq!(values(&store, "?x :controls [ a :Vehicle ]"), ["urn:ex:ada"]);
     assert_eq!(of_type(&store, "organization"), ["Halden Holdings"]);
-    assert_eq!(store.search("company", &["--where", "?entity a <urn:ex:Vehicle>"]).len(), 2);
+    assert_eq!(store.search("Halden", &["--where", "?entity a <urn:ex:Vehicle>"]).len(), 2);
     assert_has(&store.triples(&[]).join("\n"), &["<urn:ex:t1> <urn:ex:from> <urn:ex:halden> ."]);
 
     for format in ["jsonl", "turtle"] {
@@ -59,6 +59,19 @@ fn any_rdf_is_kept_queried_exported_and_forgotten_by_file() {
     assert!(store.names().is_empty() && values(&store, "?x :amount []").is_empty());
     assert_eq!(values(&store, ":ShellCompany rdfs:subClassOf ?x"), ["urn:ex:Vehicle"]);
     assert_erased(&store, &["Zq7vbnx"]);
+}
+
+#[test]
+fn forgetting_an_entity_takes_the_triples_that_refer_to_it_and_no_others() {
+    let store = Store::basic();
+    import(&store, "data.ttl", DATA);
+    let transfers = ":t2 :to :ada ; :note [ :text [ :code \"Wk3pqzm\" ] ] . :t3 :amount 7 . _:a :next _:b . _:b :next _:a .";
+    import(&store, "transfers.ttl", transfers);
+    store.json(&["forget", "--entity", "Ada Voss", "--purge"]);
+    assert!(values(&store, "?x ?property :ada").is_empty());
+    assert_eq!(values(&store, "[] :amount ?x"), ["40000", "7"]);
+    assert_eq!(values(&store, "?x :next/:next ?x").len(), 2);
+    assert_erased(&store, &["Wk3pqzm"]);
 }
 
 #[test]

@@ -72,7 +72,7 @@ pub use self::index::NamespaceIndex;
 pub use self::labels::{EVERY_NAMESPACE, check_namespace};
 pub use self::limits::Limits;
 pub use self::maintenance::{CacheStats, Health, Pending, Reindexed, Stats};
-pub use self::memories::{Added, HeldTurns, NamespaceSummary, Reextracted};
+pub use self::memories::{Added, Heard, HeldTurns, NamespaceSummary, Reextracted};
 pub use self::memory::{Edit, Mem0Owner, Memory, NewMemory, Priority, Role, Source, Version};
 pub use self::records::bound_ids::IdLocation;
 pub use self::records::tokens::{Scope, Token};

@@ -1,7 +1,8 @@
 //! The best few paths between entities.
 //!
 //! A breadth-first pass from the goal gives each nearby node its distance. A best-first search from
-//! the start then follows those distances, so it rarely has to look at all of a hub's edges.
+//! the start then follows those distances, so it rarely has to look at all of a hub's edges. If it passed
+//! any over and found nothing, the first pass is made in full, which makes the second exact.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
@@ -102,6 +103,8 @@ struct Walker<'a> {
     filter: LinkFilter<'a>,
     avoided: HashSet<Node>,
     edges_seen: usize,
+    /// Some edges have been passed over.
+    is_pruned: bool,
 }
 
 impl Walker<'_> {
@@ -127,11 +130,11 @@ impl Walker<'_> {
         steps
     }
 
-    fn distances(&mut self, goal: Node, depth: usize) -> Distances {
+    fn distances(&mut self, goal: Node, depth: usize, widest: usize) -> Distances {
         let mut distances = Distances { known: HashMap::from([(goal, (0, Vec::new()))]), horizon: 1 };
         let mut level = vec![goal];
         while distances.horizon <= depth
-            && level.iter().map(|&node| self.mentions(node)).sum::<usize>() <= WIDEST_LEVEL
+            && level.iter().map(|&node| self.mentions(node)).sum::<usize>() <= widest
         {
             let distance = distances.horizon;
             for near in std::mem::take(&mut level) {
@@ -161,13 +164,31 @@ impl Walker<'_> {
                 (distances.at_least(step.to), step.cost, self.index.graph().entity(step.to).id)
             });
             steps.truncate(HUB);
+            self.is_pruned = true;
         }
         steps
     }
 
     /// Paths from `start`, the fewest hops first, then the lowest cost.
     fn search(&mut self, start: Node, goal: Option<Node>, depth: usize, limit: usize) -> Vec<Vec<Step>> {
-        let distances = goal.map(|goal| self.distances(goal, depth)).unwrap_or_default();
+        let guided = |walker: &mut Self, widest: usize| {
+            let distances = goal.map(|goal| walker.distances(goal, depth, widest)).unwrap_or_default();
+            walker.edges_seen = 0;
+            walker.follow(start, goal, depth, limit, &distances)
+        };
+        let found = guided(self, WIDEST_LEVEL);
+        let may_have_missed = found.is_empty() && (self.is_pruned || self.edges_seen > EDGE_BUDGET);
+        if may_have_missed { guided(self, usize::MAX) } else { found }
+    }
+
+    fn follow(
+        &mut self,
+        start: Node,
+        goal: Option<Node>,
+        depth: usize,
+        limit: usize,
+        distances: &Distances,
+    ) -> Vec<Vec<Step>> {
         let mut partial: Vec<Vec<Step>> = vec![Vec::new()];
         // By least hops to the goal, cost, the last entity's id, and place in `partial`.
         let mut queue = BinaryHeap::from([Reverse((0, 0, None::<EntityId>, 0))]);
@@ -188,7 +209,7 @@ impl Walker<'_> {
             if goal == Some(node) || is_dead_end || path.len() == depth || self.edges_seen > EDGE_BUDGET {
                 continue;
             }
-            for step in self.onward(node, &distances) {
+            for step in self.onward(node, distances) {
                 let hops = path.len() + 1 + distances.at_least(step.to);
                 if hops <= depth && step.to != start && path.iter().all(|earlier| earlier.to != step.to) {
                     queue.push(Reverse((
@@ -237,7 +258,7 @@ pub fn find_connections(
     let extent = Extent { as_of: request.as_of, ever: request.ever, mentions: true };
     let filter = LinkFilter::new(index, extent, &request.predicates, request.min_confidence)?;
     let limit = request.limit.unwrap_or(if goal.is_some() { DEFAULT_PATHS } else { DEFAULT_NEIGHBOURS });
-    let mut walker = Walker { index, filter, avoided, edges_seen: 0 };
+    let mut walker = Walker { index, filter, avoided, edges_seen: 0, is_pruned: false };
     let paths = walker.search(start, goal, depth, limit);
     let described = paths.iter().map(|path| {
         let starts = [start].into_iter().chain(path.iter().map(|step| step.to));
@@ -347,6 +368,21 @@ mod tests {
         assert!(hops(&index.build(), &Connections::between("Ada", "Bo"))?.is_empty());
         assert_eq!(hops(&index.build(), &Connections::around("Ada"))?, [1]);
         assert_eq!(hops(&index.build(), &Connections::around("nurse"))?, [1, 1]);
+        Ok(())
+    }
+
+    #[test]
+    fn the_one_path_between_two_hubs_is_found_among_all_their_neighbours() -> Result<()> {
+        let mut told = Fixture::default();
+        for (hub, neighbours) in [("Ada", 2 * HUB), ("Bo", WIDEST_LEVEL + 1)] {
+            for number in 0..neighbours {
+                told = told.fact(year(2020), (hub, "knows", &format!("{hub}{number}")));
+            }
+        }
+        // Being unsure, this is the last of Ada's edges to be tried.
+        let told = told.fact(year(2020), ("Ada", "knows", "Cy")).read_by("model", 0.5);
+        let index = told.fact(year(2020), ("Cy", "knows", "Bo")).build();
+        assert_eq!(hops(&index, &Connections::between("Ada", "Bo"))?, [2]);
         Ok(())
     }
 

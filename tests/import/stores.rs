@@ -16,6 +16,16 @@ fn rows(export: &str) -> Vec<Value> {
 }
 
 #[test]
+fn an_import_says_where_rows_went_that_name_their_own_user() {
+    let store = Store::basic();
+    let file = store
+        .jsonl("users.jsonl", [json!({"content": "Tea.", "user_id": "ada"}), json!({"content": "Mine."})]);
+    let note = || String::from_utf8(store.run(&["import", &file]).stderr).unwrap();
+    assert_has(&note(), &["\"ada\"", "--namespace"]);
+    assert_eq!(note(), "");
+}
+
+#[test]
 fn a_second_run_finishes_the_first_and_a_third_changes_nothing() {
     let store = Store::new();
     let all = [

@@ -119,6 +119,11 @@ operations! {
         this.store.turns_by_project(&this.name)
     }
 
+    /// Gives the memories of one project to another, and returns how many there were.
+    internal Writes fn move_project(this, from: String, to: String) -> usize {
+        this.store.move_project(&this.name, &from, &to)
+    }
+
     /// Every version of a memory, the present one last.
     public Reads fn history(this, id: String) -> Vec<Version> {
         this.store.history(&this.name, &id)

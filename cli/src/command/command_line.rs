@@ -24,7 +24,7 @@ use crate::{
 #[command(
     name = "memlace",
     version,
-    after_help = "Start with `memlace demo`. Times are 2025-03-14, RFC 3339 or Unix seconds."
+    after_help = "Start with `memlace demo` for a tour, `memlace setup claude-code --capture` to give an agent a memory, or\n`memlace sync DIR` and `memlace ask QUESTION` for your notes. Times are 2025-03-14, RFC 3339 or Unix seconds."
 )]
 pub(super) struct Arguments {
     /// The store's folder [default: $MEMLACE_PATH, else in your data folder]

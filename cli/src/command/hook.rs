@@ -3,9 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use memlace_api::{ContextRequest, Error, Operation, Result, Role, Search, StoreOperation, Timezone};
-use memlace_engine::capture::{FRAME, Turn, project_of, typed};
-use memlace_engine::{HeldTurns, Limits, json, time};
+use memlace_api::{
+    ContextRequest, Error, Intelligence, Operation, Result, Role, Search, StoreOperation, Timezone,
+};
+use memlace_engine::capture::{FRAME, Turn, former_project_of, project_of, typed};
+use memlace_engine::{Heard, HeldTurns, Limits, json, time};
 use serde::Deserialize;
 
 use crate::hindrance::Hindrance;
@@ -99,15 +101,18 @@ impl Session {
     }
 
     fn hold(&self, client: Agent, input: &Input) -> Result<Option<HeldTurns>> {
-        if Hindrance::find(self.client.store(), input.folder()).is_some() {
-            return Ok(None);
-        }
-        let mut turns: Vec<_> =
-            input.turns(client).filter_map(|turn| turn.into_memory(&Limits::default())).collect();
-        // The daemon may have been started in another time zone.
-        turns.iter_mut().for_each(|turn| turn.timezone = Some(Timezone::machine()));
-        (!turns.is_empty())
-            .then(|| HeldTurns::put(self.client.store(), &self.namespace, self.client.mode, turns))
+        let heard = if Hindrance::find(self.client.store(), input.folder()).is_some() {
+            let turn = input.turns(client).next();
+            turn.and_then(|turn| Some(Heard::OffTheRecord { session: turn.session?, at: turn.at? }))
+        } else {
+            let mut turns: Vec<_> =
+                input.turns(client).filter_map(|turn| turn.into_memory(&Limits::default())).collect();
+            // The daemon may have been started in another time zone.
+            turns.iter_mut().for_each(|turn| turn.timezone = Some(Timezone::machine()));
+            (!turns.is_empty()).then_some(Heard::Turns(turns))
+        };
+        heard
+            .map(|heard| HeldTurns::put(self.client.store(), &self.namespace, self.client.mode, heard))
             .transpose()
     }
 
@@ -125,8 +130,24 @@ impl Session {
                 Search::from(&query[..query.floor_char_boundary(self.client.limits()?.query_bytes)]);
             search.min_score = MIN_SCORE;
             (request.search, request.max_tokens) = (Some(search), RECALL_TOKENS);
+        } else if let Some((former, name)) =
+            input.folder().and_then(former_project_of).zip(request.project.clone())
+            && let Err(cause) = self.call(Operation::move_project(former, name))
+        {
+            terminal::note(&format!(
+                "memlace cannot join this repository's earlier memories to its remote: {cause}"
+            ));
         }
-        Ok(self.call(Operation::context(request))?.text)
+        // The daemon fetches a missing model by itself. Until it has, a prompt is not kept waiting.
+        self.client.downloads = false;
+        let context = match self.call(Operation::context(request.clone())) {
+            Err(error) if error.missing_model().is_some() => {
+                self.client.mode.intelligence = Some(Intelligence::Basic);
+                self.call(Operation::context(request))
+            }
+            outcome => outcome,
+        };
+        Ok(context?.text)
     }
 }
 

@@ -1,10 +1,13 @@
 //! The `import` command.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, ValueEnum};
 use indicatif::ProgressBar;
-use memlace_api::{Conflict, DateOrder, Error, ImportFormat, ImportOptions, Imported, Operation, Result};
+use memlace_api::{
+    Conflict, DateOrder, Error, ImportFormat, ImportOptions, Imported, Operation, Result, StoreOperation,
+};
 use memlace_engine::import::{Column, Rows, local_history};
 
 use crate::files::unreadable;
@@ -26,6 +29,9 @@ pub(super) struct Flags {
     /// Store everything at once, and let the models read it in the background
     #[arg(long)]
     pub defer: bool,
+    /// Also store the turns that were forgotten, redacted or edited, or were said while capture was off
+    #[arg(long)]
+    pub readmit: bool,
     /// Give a table's column another name, as in Firma=company, or none to leave it out (repeatable)
     #[arg(long, value_name = "HEADER=NAME", value_delimiter = ',')]
     pub map: Vec<Column>,
@@ -61,7 +67,8 @@ impl Session {
     pub(super) fn import(&mut self, flags: Flags) -> Result<()> {
         let mut options = ImportOptions::default();
         (options.conflict, options.ignore_row_namespaces) = (flags.conflict.into(), self.is_namespace_forced);
-        (options.format, options.date_order) = (flags.format, flags.date_order);
+        (options.format, options.date_order, options.readmit) =
+            (flags.format, flags.date_order, flags.readmit);
         self.client.mode.defer = flags.defer;
         let mut paths = [flags.files, flags.more_files].concat();
         // A mistyped name should stop the import before it starts, not half-way.
@@ -74,6 +81,7 @@ impl Session {
         let sizes: Vec<_> = paths.iter().map(|path| path.metadata().map_or(0, |about| about.len())).collect();
         let bar = terminal::progress(Some(sizes.iter().sum()).filter(|size| *size > 0));
         bar.tick();
+        let before = self.other_namespaces()?;
         let (mut total, mut unread, limits) = (Imported::default(), 0, self.client.limits()?);
         for (path, size) in paths.iter().zip(sizes) {
             let start = bar.position();
@@ -89,6 +97,7 @@ impl Session {
         }
         drop(bar);
         self.out.reply(&total, None, render::imported)?;
+        note_growth(&before, &self.other_namespaces()?);
         match total.rejected {
             _ if unread > 0 => Err(Error::invalid(format!(
                 "{unread} of the {} files could not be read, and the others were kept; correct that, and run the import again",
@@ -102,6 +111,16 @@ impl Session {
                 "{count} lines were rejected, and the others were kept; correct them, and run the import again"
             ))),
         }
+    }
+
+    /// How many memories each namespace has that a row could name instead of the session's.
+    fn other_namespaces(&mut self) -> Result<BTreeMap<String, usize>> {
+        if self.is_namespace_forced {
+            return Ok(BTreeMap::new());
+        }
+        let others =
+            self.call(StoreOperation::namespaces())?.into_iter().filter(|it| it.name != self.namespace);
+        Ok(others.map(|it| (it.name, it.memories)).collect())
     }
 
     fn import_rows(
@@ -124,6 +143,19 @@ impl Session {
         }
         Ok(())
     }
+}
+
+/// Rows that name their own user are otherwise hard to find again.
+fn note_growth(before: &BTreeMap<String, usize>, after: &BTreeMap<String, usize>) {
+    let mut grown =
+        after.iter().filter(|(name, count)| before.get(*name) < Some(count)).map(|(name, _)| name);
+    let Some(first) = grown.next() else { return };
+    terminal::note(&match grown.count() {
+        0 => {
+            format!("Rows named their own namespace, {first:?}. Pass that as --namespace to work with them.")
+        }
+        more => format!("Rows named {} namespaces of their own. `memlace namespaces` lists them.", more + 1),
+    });
 }
 
 /// The transcripts on this machine. Says what each agent has.

@@ -105,7 +105,14 @@ pub(super) fn imported(out: &mut Terminal, done: &Imported) -> Result<()> {
             done.skipped,
             done.rejected
         ),
-    )
+    )?;
+    if done.withheld > 0 {
+        let turns = counted(done.withheld, "turn", "turns");
+        let note =
+            format!("Left out {turns} that you had removed or kept from capture; --readmit stores them.");
+        out.line(0, &[(WARNING, &note)])?;
+    }
+    Ok(())
 }
 
 pub(super) fn exported(out: &mut Terminal, path: &str) -> Result<()> {

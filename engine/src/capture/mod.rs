@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub use self::injected::{FRAME, typed};
 pub(crate) use self::project::project_of_remote;
-pub use self::project::{OPT_OUT, opted_out, project_of};
+pub use self::project::{OPT_OUT, former_project_of, opted_out, project_of};
 pub use self::secrets::{holds_secret, without_secrets};
 use crate::time::Time;
 use crate::{Limits, NewMemory, Role};

@@ -16,8 +16,16 @@ const LONGEST_NAME: usize = 512;
 /// That is its remote, as in `github.com/acme/orchard`, or else the path of the repository or of the folder, as in
 /// `~/code/orchard`. The home folder, and those above it, belong to no project.
 pub fn project_of(folder: &Path) -> Option<String> {
-    let name = name(folder, home().as_deref(), MOST_CLONES)?;
-    Some(name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..].to_owned())
+    names(folder, home().as_deref(), MOST_CLONES).map(|(path, remote)| shortened(&remote.unwrap_or(path)))
+}
+
+/// The name that the project of a repository with a remote had before it got one.
+pub fn former_project_of(folder: &Path) -> Option<String> {
+    names(folder, home().as_deref(), MOST_CLONES).and_then(|(path, remote)| remote.map(|_| shortened(&path)))
+}
+
+fn shortened(name: &str) -> String {
+    name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..].to_owned()
 }
 
 /// The [`OPT_OUT`] file in the folder or above it. A worktree also follows its main checkout.
@@ -37,21 +45,23 @@ fn resolved(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.components().collect())
 }
 
-fn name(folder: &Path, home: Option<&Path>, clones: usize) -> Option<String> {
+/// A project's path, and its remote if it has one.
+fn names(folder: &Path, home: Option<&Path>, clones: usize) -> Option<(String, Option<String>)> {
     let folder = resolved(folder);
     // A repository of dotfiles does not make one project of all that is in the home folder.
     let is_own =
         |place: &&Path| place.parent().is_some() && !home.is_some_and(|home| home.starts_with(place));
     Some(folder.as_path()).filter(is_own)?;
     let mut places = folder.ancestors().take_while(|place| place.is_absolute()).take_while(is_own);
-    let Some(git) = places.find_map(git_folder) else { return Some(shown(&folder, home)) };
+    let Some(git) = places.find_map(git_folder) else { return Some((shown(&folder, home), None)) };
     let root = git.parent().filter(|_| git.ends_with(".git")).unwrap_or(&git);
     let config = fs::read_to_string(git.join("config")).unwrap_or_default();
-    let of_remote = remote(&config).and_then(|url| {
-        project_of_remote(url)
-            .or_else(|| name(&root.join(url.trim_start_matches("file://")), home, clones.checked_sub(1)?))
-    });
-    of_remote.or_else(|| Some(shown(root, home)))
+    let url = remote(&config);
+    let of_remote = url.and_then(project_of_remote);
+    let local_origin =
+        url.filter(|_| of_remote.is_none()).map(|url| root.join(url.trim_start_matches("file://")));
+    let of_origin = local_origin.and_then(|origin| names(&origin, home, clones.checked_sub(1)?));
+    of_origin.or_else(|| Some((shown(root, home), of_remote)))
 }
 
 fn shown(path: &Path, home: Option<&Path>) -> String {
@@ -128,8 +138,9 @@ mod tests {
     fn worktrees_and_clones_share_a_project_and_an_opt_out() -> std::io::Result<()> {
         let folder = tempfile::tempdir()?;
         let home = resolved(folder.path());
-        let (orchard, of) =
-            (home.join("orchard"), |path: &str| name(&home.join(path), Some(&home), MOST_CLONES));
+        let orchard = home.join("orchard");
+        let both = |path: &str| names(&home.join(path), Some(&home), MOST_CLONES);
+        let of = |path: &str| both(path).map(|(path, remote)| remote.unwrap_or(path));
         git(&home, "init .");
         git(&home, "init orchard");
         git(&orchard, "commit --allow-empty --message First");
@@ -140,6 +151,7 @@ mod tests {
         git(&orchard, "remote add backup git@example.org:old.git");
         git(&orchard, "remote add origin git@example.org:acme/orchard.git");
         assert!(places.iter().all(|place| of(place).as_deref() == Some("example.org/acme/orchard")));
+        assert!(places.iter().all(|place| both(place).is_some_and(|(path, _)| path == "~/orchard")));
         assert_eq!([of(""), of(".."), of("notes")], [None, None, Some("~/notes".to_owned())]);
 
         fs::write(orchard.join(OPT_OUT), "")?;

@@ -16,6 +16,7 @@ use crate::records::erasure::note_erasure;
 use crate::records::mem0::erase_digests;
 use crate::records::pages::mark_for_withdrawal;
 use crate::records::sections::withhold_sections;
+use crate::records::sessions::seal_turns;
 use crate::{Memory, Result, time};
 
 /// Why memories leave the store.
@@ -101,6 +102,7 @@ pub(crate) fn delete(
         mark_for_withdrawal(writer, namespace, rows)?;
     }
     if cleanup.deletes_rows {
+        seal_turns(writer, rows.iter().map(|row| &row.memory))?;
         rows.iter().try_for_each(|row| note_deleted_id(writer, &row.memory))?;
         rows.iter().try_for_each(|row| writer.delete(namespace, row.key))?;
         rows.iter().try_for_each(|row| erase_digests(writer, row))?;

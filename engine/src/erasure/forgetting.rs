@@ -118,7 +118,8 @@ impl Eraser<'_> {
         if let Some(name) = &which.entity {
             self.core.indexes.with_index(namespace, |index| {
                 let node = index.find_entity(name)?;
-                rows.retain(|row| index.speaks_of(row, node));
+                let has_its_triples = index.triples_test(node);
+                rows.retain(|row| index.speaks_of(row, node) || has_its_triples(&row.memory));
                 let names_it = |correction: &Correction| {
                     correction.keys().any(|key| index.node_of_key(key) == Some(node))
                 };

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use memlace_text::name_key;
 
-use crate::Result;
 use crate::core::Core;
 use crate::ledger::{Derived, Row, Writer};
 use crate::note::{inherited_headings, own_headings, without_headings};
+use crate::{Memory, Result};
 
 pub(super) fn disinherit(core: &Core, writer: &mut dyn Writer, namespace: &str, rows: &[Row]) -> Result<()> {
     let mut gone: HashMap<&str, HashSet<&str>> = HashMap::new();
@@ -39,7 +39,13 @@ pub(super) fn disinherit(core: &Core, writer: &mut dyn Writer, namespace: &str, 
         analysis
             .retain_mentions(|mention| !mention.bytes.is_empty() || !is_inherited(&name_key(&mention.name)));
         let derived = Derived { analysis, extractor, vectors: vectors.values, earlier: None };
-        writer.update(key, &without_headings(&memory, |title| titles.contains(title)), Some(&derived))?;
+        let disinherited = |memory: &Memory| without_headings(memory, |title| titles.contains(title));
+        let versions = writer.versions(key)?;
+        writer.clear_versions(key)?;
+        versions
+            .iter()
+            .try_for_each(|(version, until)| writer.keep_version(key, &disinherited(version), *until))?;
+        writer.update(key, &disinherited(&memory), Some(&derived))?;
     }
     Ok(())
 }

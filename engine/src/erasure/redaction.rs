@@ -14,6 +14,7 @@ use crate::records::erasure::note_erasure;
 use crate::records::mem0::erase_digests;
 use crate::records::pages::mark_for_withdrawal;
 use crate::records::sections::mask_redaction;
+use crate::records::sessions::seal_turns;
 use crate::records::upgrade::replace_hashed_id;
 use crate::{Error, Memory, Result, time};
 
@@ -116,6 +117,7 @@ impl Eraser<'_> {
         writer.update(row.key, &memory, derived.as_ref())?;
         mark_for_withdrawal(&mut *writer, namespace, std::slice::from_ref(&row))?;
         erase_digests(&mut *writer, &row)?;
+        seal_turns(&mut *writer, [&row.memory])?;
         let states: Vec<_> = earlier.into_iter().map(|(version, _)| version).chain([row.memory]).collect();
         let still_in = mask_redaction(&mut *writer, &states, text)?;
         delete_hidden(self.core, &mut *writer, namespace)?;

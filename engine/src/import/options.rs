@@ -20,6 +20,8 @@ pub struct ImportOptions {
     pub format: Option<ImportFormat>,
     /// How to read a date such as 03/04/2025. Without it, a row with such a date is rejected.
     pub date_order: Option<DateOrder>,
+    /// Also store the turns of conversations that were forgotten or changed, or were said while capture was off.
+    pub readmit: bool,
 }
 
 /// What to do with a row whose id is taken.

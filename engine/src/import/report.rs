@@ -13,6 +13,10 @@ pub struct Imported {
     pub imported: usize,
     /// Memories whose id was taken, or that were stored already.
     pub skipped: usize,
+    /// Turns of conversations that were left out because they had been forgotten or changed, or were said while
+    /// capture was off.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub withheld: usize,
     /// Rows that could not be read.
     pub rejected: usize,
     /// Entities, facts and other corrections to the graph that were recorded.
@@ -21,11 +25,16 @@ pub struct Imported {
     pub errors: Vec<String>,
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 impl Imported {
     #[doc(hidden)]
     pub fn absorb(&mut self, more: Self) {
         self.imported += more.imported;
         self.skipped += more.skipped;
+        self.withheld += more.withheld;
         self.rejected += more.rejected;
         self.corrections += more.corrections;
         self.errors.extend(more.errors.into_iter().take(KEPT_ERRORS.saturating_sub(self.errors.len())));

@@ -3,22 +3,19 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use chrono::TimeDelta;
-
 use super::parse::MemoryRow;
 use crate::digest::digest;
 use crate::ids::{MEMORY_ID, SECTION_ID, fingerprint, random_id};
-use crate::import::Conflict;
+use crate::import::{Conflict, ImportOptions};
 use crate::ledger::{Key, Reader, Record};
 use crate::memories::Draft;
 use crate::records::sections::{Edits, Redactions};
+use crate::records::sessions::{HOOK_DELAY, sealed_until};
 use crate::{Memory, Result, Role, time};
 
 /// How many alternatives a taken id has. They are derived from the id alone, so that links to it can be
 /// followed.
 const ALTERNATIVE_IDS: usize = 16;
-/// How long after a reply its hook may run.
-const HOOK_DELAY: TimeDelta = TimeDelta::seconds(30);
 
 /// A namespace, and an id or a fingerprint in it.
 type Scoped<T> = (String, T);
@@ -26,6 +23,9 @@ type Scoped<T> = (String, T);
 pub struct Placement<'a> {
     reader: &'a dyn Reader,
     conflict: Conflict,
+    readmit: bool,
+    /// How many turns were left out because their session is sealed.
+    pub withheld: usize,
     /// This batch's memories, which the ledger does not have yet.
     by_id: HashMap<Scoped<String>, Memory>,
     /// The memories with each fingerprint that has come up, in the ledger or in this batch.
@@ -58,10 +58,12 @@ impl Changes {
 }
 
 impl<'a> Placement<'a> {
-    pub fn new(reader: &'a dyn Reader, conflict: Conflict) -> Self {
+    pub fn new(reader: &'a dyn Reader, options: ImportOptions) -> Self {
         Self {
             reader,
-            conflict,
+            conflict: options.conflict,
+            readmit: options.readmit,
+            withheld: 0,
             by_id: HashMap::new(),
             twins: HashMap::new(),
             changes: HashMap::new(),
@@ -151,11 +153,22 @@ impl<'a> Placement<'a> {
     fn place_turn(&mut self, row: &MemoryRow) -> Result<bool> {
         let memory = &row.draft.memory;
         let sayings: usize = self.twins_of(memory)?.iter().map(|twin| twin.said_at.len()).sum();
-        let is_new = Some(sayings) < row.occurrence && !self.ends_captured_reply(memory)?;
-        if is_new {
+        if Some(sayings) >= row.occurrence || self.ends_captured_reply(memory)? {
+            return Ok(false);
+        }
+        let is_withheld = self.is_sealed(row)?;
+        self.withheld += usize::from(is_withheld);
+        if !is_withheld {
             self.twins_of(memory)?.push(memory.clone());
         }
-        Ok(is_new)
+        Ok(!is_withheld)
+    }
+
+    fn is_sealed(&self, row: &MemoryRow) -> Result<bool> {
+        let Memory { namespace, session, created_at, .. } = &row.draft.memory;
+        let Some(session) = session.as_ref().filter(|_| !self.readmit) else { return Ok(false) };
+        let until = sealed_until(self.reader, namespace, session)?;
+        Ok(until.is_some_and(|until| !row.is_dated || *created_at <= until))
     }
 
     /// A client may give its hook all that the model wrote in a turn, of which the reply is the end.

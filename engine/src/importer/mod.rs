@@ -58,16 +58,17 @@ impl Importer {
         // An interrupted command's last batch may still be under way when the command is run again.
         let _guard = self.lock();
         let (reader, rows) = (self.core.ledger.read()?, memories.len());
-        let mut placement = Placement::new(&*reader, options.conflict);
+        let mut placement = Placement::new(&*reader, options);
         let drafts = placement.drafts(memories)?;
         for row in &mut corrections {
             row.correction.change_memory_ids(|ids| placement.follow(&row.namespace, ids))?;
         }
+        result.withheld = placement.withheld;
         drop(reader);
         let is_new = |outcome: &&Outcome| matches!(outcome, Outcome::Stored(added) if !added.duplicate);
         let ingester = Ingester { core: &self.core, mode };
         result.imported = ingester.ingest(drafts, options.conflict)?.iter().filter(is_new).count();
-        result.skipped = rows - result.imported;
+        result.skipped = rows - result.imported - result.withheld;
 
         // Facts come last, as they name the entities that the other rows make.
         for group in corrections.chunk_by(|a, b| a.namespace == b.namespace) {

@@ -1,4 +1,4 @@
-//! Changing stored memories: editing one, merging duplicates, and extracting them again.
+//! Changing stored memories: editing one, merging duplicates, moving a project, and extracting them again.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +7,7 @@ use crate::erasure::{Reason, delete};
 use crate::memory::unknown_memory;
 use crate::pages::Pages;
 use crate::records::sections::Edits;
+use crate::records::sessions::seal_turns;
 use crate::{Edit, Memory, Result, check_namespace, time};
 
 /// How far one step of `reextract` came.
@@ -49,6 +50,7 @@ pub(crate) fn edit(
             writer.keep_version(row.key, &row.memory, time::now())?;
             writer.update(row.key, &edited, derived.as_ref())?;
             Edits::record(&mut *writer, &row.memory, &edited)?;
+            seal_turns(&mut *writer, [&row.memory])?;
             core.commit_and_read(writer, &[namespace], mode, &embedder)?;
             return pages.mark_stale(namespace).map(|()| edited);
         }
@@ -82,6 +84,28 @@ pub(crate) fn fold(core: &Core, kept: &Memory, others: Vec<Memory>) -> Result<Ve
     }
     writer.update(row.key, &row.memory, None)?;
     core.commit(writer, &[namespace]).map(|()| folded)
+}
+
+/// Gives the memories of one project to another, and returns how many there were.
+pub(crate) fn move_project(core: &Core, namespace: &str, from: &str, to: &str) -> Result<usize> {
+    let is_moving = |memory: &Memory| memory.project.as_deref() == Some(from);
+    let keys: Vec<_> = core.indexes.with_index(namespace, |index| {
+        Ok(index
+            .entries()
+            .filter(|(_, entry)| is_moving(&entry.memory))
+            .map(|(_, entry)| entry.key)
+            .collect())
+    })?;
+    if keys.is_empty() {
+        return Ok(0);
+    }
+    let mut writer = core.write(&[namespace])?;
+    for &key in &keys {
+        if let Some(row) = writer.row(key)?.filter(|row| is_moving(&row.memory)) {
+            writer.update(key, &Memory { project: Some(to.to_owned()), ..row.memory }, None)?;
+        }
+    }
+    core.commit(writer, &[namespace]).map(|()| keys.len())
 }
 
 /// Extracts the next batch of memories again, if another model or other settings extracted them.

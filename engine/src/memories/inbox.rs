@@ -17,18 +17,36 @@ use super::Ingester;
 use crate::core::{Core, Mode};
 use crate::folder::sync_with_parents;
 use crate::ledger::{Key, as_turn};
-use crate::{Error, ErrorKind, NewMemory, Result, time};
+use crate::records::sessions::{HOOK_DELAY, seal};
+use crate::time::{self, Time};
+use crate::{Error, ErrorKind, NewMemory, Result};
 
 const INBOX: &str = "inbox";
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// A file that is still incomplete after this long was left by a hook that died while writing it.
 const LONGEST_WRITE: Duration = Duration::from_secs(60);
 
+/// What a hook has heard.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Heard {
+    /// Turns to store.
+    Turns(Vec<NewMemory>),
+    /// Something was said in a session while capture was off, and no import of its transcript may store it.
+    OffTheRecord {
+        /// The client's id for the conversation.
+        session: String,
+        /// When it was said.
+        at: Time,
+    },
+}
+
 #[derive(Serialize, Deserialize)]
 struct Contents {
     namespace: String,
     mode: Mode,
-    turns: Vec<NewMemory>,
+    #[serde(flatten)]
+    heard: Heard,
 }
 
 /// A file of turns in a store's inbox. The store leaves it there until it is released or dropped.
@@ -40,7 +58,7 @@ pub struct HeldTurns {
 
 impl HeldTurns {
     /// Writes turns into the inbox of the store in `folder`, which need not be open.
-    pub fn put(folder: &Path, namespace: &str, mode: Mode, turns: Vec<NewMemory>) -> Result<Self> {
+    pub fn put(folder: &Path, namespace: &str, mode: Mode, heard: Heard) -> Result<Self> {
         let inbox = folder.join(INBOX);
         // Names sort by time.
         let path =
@@ -49,7 +67,7 @@ impl HeldTurns {
             fs::DirBuilder::new().recursive(true).mode(0o700).create(&inbox)?;
             let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
             file.lock()?;
-            file.write_all(&serde_json::to_vec(&Contents { namespace: namespace.to_owned(), mode, turns })?)?;
+            file.write_all(&serde_json::to_vec(&Contents { namespace: namespace.to_owned(), mode, heard })?)?;
             Ok(file)
         };
         Ok(Self { file: write().map_err(|error| Error::file(&path, error))?, path })
@@ -112,7 +130,15 @@ impl Inbox {
         refusal
     }
 
-    fn store(&self, Contents { namespace, mode, turns }: Contents) -> Result<()> {
+    fn store(&self, Contents { namespace, mode, heard }: Contents) -> Result<()> {
+        let turns = match heard {
+            Heard::Turns(turns) => turns,
+            Heard::OffTheRecord { session, at } => {
+                let mut writer = self.core.ledger.write()?;
+                return seal(&mut *writer, &namespace, &session, at + HOOK_DELAY)
+                    .and_then(|()| writer.commit());
+            }
+        };
         let limits = &self.core.settings.get().limits;
         for mut turn in turns {
             // The hook could not know this store's limit.

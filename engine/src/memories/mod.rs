@@ -10,8 +10,8 @@ pub(crate) mod reading;
 mod repeats;
 
 pub use self::editing::Reextracted;
-pub use self::inbox::HeldTurns;
 pub(crate) use self::inbox::Inbox;
+pub use self::inbox::{Heard, HeldTurns};
 pub(crate) use self::ingest::{Draft, Ingester};
 pub use self::outcome::Added;
 pub(crate) use self::outcome::Outcome;

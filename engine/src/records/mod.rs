@@ -10,5 +10,6 @@ pub(crate) mod mem0;
 pub(crate) mod pages;
 pub(crate) mod questions;
 pub(crate) mod sections;
+pub(crate) mod sessions;
 pub(crate) mod tokens;
 pub(crate) mod upgrade;

@@ -71,6 +71,11 @@ impl Store {
         reading::turns_by_project(&self.parts.core, namespace)
     }
 
+    /// Gives the memories of one project to another, and returns how many there were.
+    pub fn move_project(&self, namespace: &str, from: &str, to: &str) -> Result<usize> {
+        editing::move_project(&self.parts.core, namespace, from, to)
+    }
+
     /// Every version of a memory, the present one last.
     pub fn history(&self, namespace: &str, id: &str) -> Result<Vec<Version>> {
         reading::history(&self.parts.core, namespace, id)

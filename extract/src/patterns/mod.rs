@@ -11,6 +11,7 @@ use memlace_text::gazetteer::Gazetteer;
 use memlace_text::{Word, words};
 
 use self::names::{Guesses, guess_names};
+pub(crate) use self::verbs::PREPOSITIONS;
 use self::verbs::verb_links;
 use crate::arguments::{arguments, dates};
 use crate::links::Link;

@@ -18,7 +18,7 @@ pub(crate) const HELPERS: &[&str] = &[
     "has", "have", "had", "is", "was", "are", "were", "been", "also", "just", "then", "later", "already",
     "recently", "finally", "first", "often",
 ];
-const PREPOSITIONS: &[&str] =
+pub(crate) const PREPOSITIONS: &[&str] =
     &["to", "with", "for", "at", "in", "on", "from", "into", "against", "about", "by"];
 pub(crate) const UNREAL: &[&str] = &[
     "if", "unless", "whether", "might", "may", "maybe", "perhaps", "could", "should", "would", "will",

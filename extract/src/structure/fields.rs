@@ -13,6 +13,7 @@ use crate::links::Link;
 use crate::mentions::{Name, Source, overlap};
 use crate::network::outputs::LinkKind;
 use crate::network::pairs::Role;
+use crate::patterns::PREPOSITIONS;
 use crate::pronouns::Pronoun;
 
 /// The most words in the value of a line that has only a colon to show that it is a field.
@@ -89,9 +90,14 @@ impl Sentence<'_> {
         let (length, arguments) = (self.length(value), &self.reading.arguments);
         let key_words = self.words[..value.start].iter().filter(|word| word.is_alphanumeric()).count();
         let is_label = |name: &Name| name.kind == PERSON || (name.words.len() >= key_words && length > 2);
+        // Under a key such as "Office", the model guesses from the value alone, and a guessed home would end the true
+        // one. "Moved to" is the start of a sentence, which it can read.
+        let is_verbal = key.noun.rsplit('_').next().is_some_and(|word| PREPOSITIONS.contains(&word));
         let is_better = |link: &Link| {
             let object = &arguments[link.object];
-            (Predicate::named(&link.predicate).is_some() && overlap(&object.words, value))
+            let is_guess = |predicate: &Predicate| predicate.single && object.words == *value && !is_verbal;
+            (Predicate::named(&link.predicate).is_some_and(|it| !is_guess(it))
+                && overlap(&object.words, value))
                 || (length > SHORT_VALUE && object.role() == Role::Value && object.words != *value)
         };
         key.purpose() != Purpose::Housekeeping

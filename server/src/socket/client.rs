@@ -47,6 +47,8 @@ pub struct Client {
     connection: Option<Connection>,
     /// How this client wants the models used. It goes with every request.
     pub mode: Mode,
+    /// Whether it downloads a model that the daemon lacks. Otherwise the call fails.
+    pub downloads: bool,
     /// Once this is cancelled, a long query is given up.
     pub(crate) cancellation: CancellationToken,
     /// On a replica, the sequence number that its last write reached.
@@ -91,6 +93,7 @@ impl Client {
             address: Address::of(store)?,
             connection: None,
             mode: Mode::default(),
+            downloads: true,
             cancellation: CancellationToken::new(),
             written: Arc::default(),
         })
@@ -121,8 +124,7 @@ impl Client {
     }
 
     /// Sends a request, and supplies what the daemon lacks: a model is downloaded here, where there is a
-    /// terminal to show
-    /// progress on, and an API key is read from this process's environment.
+    /// terminal to show progress on, and an API key is read from this process's environment.
     pub(crate) fn ask(&mut self, mut request: Request, out: &mut dyn Write) -> Result<Box<RawValue>> {
         request.mode = request.mode.or(self.mode);
         let mut supplied = HashSet::new();
@@ -132,7 +134,7 @@ impl Client {
                 result => return result,
             };
             let remedy = match (error.missing_model(), error.missing_key()) {
-                (Some(model), _) => {
+                (Some(model), _) if self.downloads => {
                     let folder = memlace_models::download_model(model)?;
                     let folder = std::path::absolute(&folder).map_err(|error| file_error(&folder, error))?;
                     StoreOperation::locate_model(model.to_owned(), folder)

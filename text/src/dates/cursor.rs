@@ -112,6 +112,7 @@ impl<'a> Cursor<'a> {
             (Some(1..), _) => Occurrence::Next,
             (_, true) => Occurrence::Upcoming,
             (Some(_), false) => Occurrence::This,
+            (None, false) if self.tense() == Tense::Planned && self.behind(1) != "since" => Occurrence::Soon,
             (None, false) => Occurrence::Recent,
         }
     }

@@ -103,6 +103,8 @@ pub(super) enum Occurrence {
     This,
     /// The first that is not over.
     Upcoming,
+    /// The first that has not been over for a month.
+    Soon,
     /// The first that has not begun.
     Next,
 }
@@ -119,6 +121,7 @@ impl Occurrence {
                 .find(|period| (period.start..period.end).contains(&anchor))
                 .or_else(|| in_year(anchor.year())),
             Self::Upcoming => periods.find(|period| period.end > anchor),
+            Self::Soon => periods.find(|period| add_months(period.end, 1) > Some(anchor)),
             Self::Next => periods.find(|period| period.start > anchor),
         }
     }

@@ -109,7 +109,7 @@ pub(super) fn weekday(cursor: &mut Cursor<'_>) -> Option<Period> {
     in_week(match start.occurrence(shift) {
         Occurrence::Last if weekday >= today => -1,
         Occurrence::Recent if weekday > today => -1,
-        Occurrence::Upcoming if weekday < today => 1,
+        Occurrence::Upcoming | Occurrence::Soon if weekday < today => 1,
         // Said on a Friday, "will ship on Friday" is a week away, but "due by Friday" may not be.
         Occurrence::Upcoming if weekday == today && shift.is_none() && before == "on" => 1,
         Occurrence::Next if weekday <= today => 1,

@@ -114,6 +114,21 @@ fn future_cues_reach_to_the_end_of_their_sentence() {
 }
 
 #[test]
+fn a_plan_lies_ahead_unless_it_has_only_just_passed() {
+    check(&[
+        ("Atlas goes live on 3 March", "3 March=2025-03-03"),
+        ("We decided to launch in March", "March=2025-03"),
+        ("We decided to go camping in May", "May=2024-05"),
+        ("The wedding is in September", "September=2024-09"),
+        ("We fly on Monday", "Monday=2024-06-17"),
+        ("It is in the folder that I made in March", "March=2024-03"),
+        ("He goes by Bob and moved in March", "March=2024-03"),
+        ("She is in Oslo since March", "March=2024-03"),
+        ("The moves were in March", "March=2024-03"),
+    ]);
+}
+
+#[test]
 fn look_alikes_do_not_match() {
     let texts = [
         "",

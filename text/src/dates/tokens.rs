@@ -28,6 +28,8 @@ pub(super) enum Tense {
     Unknown,
     Past,
     Future,
+    /// A plan or a timetable, as in "we launch in March", which may also have only just passed.
+    Planned,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -93,9 +95,25 @@ fn mark_tenses(tokens: &mut [Token<'_>]) {
         if ends_sentence {
             (tense, previous) = (Tense::Unknown, "");
         } else {
-            tense = cue(previous, token, next).unwrap_or(tense);
+            tense = match cue(previous, token, next).unwrap_or(tense) {
+                Tense::Unknown if opens_plan(previous, token.text) => Tense::Planned,
+                // Such a cue is weak, so it does not reach into another clause.
+                Tense::Planned if token.text.ends_with("ed") || words::opens_clause(token.text) => {
+                    Tense::Unknown
+                }
+                tense => tense,
+            };
             previous = token.text;
         }
+    }
+}
+
+fn opens_plan(previous: &str, word: &str) -> bool {
+    match (previous, word) {
+        ("is" | "are", "on" | "in") => true,
+        (_, "to") => words::is_intention(previous),
+        ("i" | "we" | "they", _) => words::is_timetabled(word),
+        _ => word.strip_suffix('s').is_some_and(words::is_timetabled) || matches!(word, "goes" | "flies"),
     }
 }
 

@@ -121,6 +121,16 @@ word_set! {
     "joins" "renews" "postponed" "rescheduled" "remind" "reminder" "todo" "must" "tomorrow"
 }
 word_set! {
+    /// Before "to", these look ahead from when they happened.
+    is_intention: "decided" "agreed" "promised" "intend" "intends" "aim" "aims" "expect" "expects" "have" "has"
+}
+word_set! {
+    /// In the present tense, these tell of what is to come.
+    is_timetabled: "go" "come" "fly" "move" "leave" "arrive" "return" "meet" "start" "begin" "open" "close"
+    "launch" "ship" "happen" "take" "turn" "retire" "resume"
+}
+word_set! { opens_clause: "," "and" "but" "that" "which" "who" "when" "because" "from" "of" "i" "we" "you" "he" "she" "they" }
+word_set! {
     is_past_cue: "was" "were" "had" "did" "worked" "lived" "used" "led" "ran" "stayed" "went"
     "built" "wrote" "studied" "started" "joined" "finished"
 }

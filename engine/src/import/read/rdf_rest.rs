@@ -1,6 +1,8 @@
 //! Keeps the triples of an RDF file in memories, so that they are exported, erased and forgotten as any other.
 
-use oxigraph::model::Triple;
+use std::collections::HashMap;
+
+use oxigraph::model::{Term, Triple};
 use serde_json::json;
 
 use super::triples::Subject;
@@ -17,21 +19,37 @@ pub fn keeping(mut fields: Fields, triples: &[&Triple]) -> Fields {
 }
 
 /// Memories for the triples that are part of no card. As code, they are found by search but state no facts.
+///
+/// A memory has one subject, with the blank nodes below it, since it is forgotten with any entity that it refers to.
 pub fn records<'a>(triples: impl Iterator<Item = (&'a Subject, &'a Triple)>) -> Vec<Record> {
-    let mut groups: Vec<(usize, usize, Vec<&Triple>)> = Vec::new();
-    for (subject, triple) in triples {
-        let length = triple.to_string().len();
-        match groups.last_mut().filter(|(_, bytes, _)| bytes + length <= GROUP_BYTES) {
-            Some((_, bytes, group)) => {
-                *bytes += length;
-                group.push(triple);
-            }
-            None => groups.push((subject.line, length, vec![triple])),
-        }
+    let triples: Vec<_> = triples.collect();
+    let below = triples.iter().filter(|(_, triple)| triple.object.is_blank_node());
+    let mut parents: HashMap<_, _> = below.map(|(subject, triple)| (&triple.object, &subject.node)).collect();
+    let (mut groups, mut open) = (Vec::<(usize, usize, Vec<&Triple>)>::new(), HashMap::new());
+    for (subject, triple) in triples.iter().copied() {
+        let (root, length) = (root_of(&subject.node, &mut parents), triple.to_string().len());
+        let has_room = |&place: &usize| groups[place].1 + length <= GROUP_BYTES;
+        let place = open.get(root).copied().filter(has_room).unwrap_or_else(|| {
+            groups.push((subject.line, 0, Vec::new()));
+            groups.len() - 1
+        });
+        open.insert(root, place);
+        groups[place].1 += length;
+        groups[place].2.push(triple);
     }
     let records = groups.into_iter().map(|(line, _, triples)| {
         let content = format!("```ntriples\n{}```", written(triples.iter().copied()));
         Record::new(line, Ok(keeping(fields_of(json!({ "content": content })), &triples)))
     });
     records.collect()
+}
+
+/// The topmost subject above a node. The way there is shortened for next time, and a circle is broken.
+fn root_of<'a>(mut node: &'a Term, parents: &mut HashMap<&'a Term, &'a Term>) -> &'a Term {
+    let mut passed = Vec::new();
+    while let Some(parent) = parents.remove(node) {
+        passed.push(std::mem::replace(&mut node, parent));
+    }
+    parents.extend(passed.into_iter().filter(|below| *below != node).map(|below| (below, node)));
+    node
 }

@@ -15,6 +15,7 @@ pub(super) use self::axioms::Axioms;
 use self::axioms::{Tie, closure, name_of};
 use super::linking::Pending;
 use super::{EntityId, NamespaceIndex, Node, Slot};
+use crate::Memory;
 use crate::correction::{Correction, Named};
 use crate::rdf::{Iris, class, predicate_of, property};
 use crate::triples::{kept_by, local_name, snake_case};
@@ -143,6 +144,15 @@ impl NamespaceIndex {
             terms.into_iter().filter(|term| !term.starts_with(BLANK)).map(NamedNode::new_unchecked).collect(),
             slots,
         )
+    }
+
+    /// A test for the memories that keep a triple with an entity at either end.
+    pub(crate) fn triples_test(&self, node: Node) -> impl Fn(&Memory) -> bool + use<> {
+        let terms = self.synonyms(self.iri(node).as_str());
+        move |memory| {
+            let ends = kept_by(memory).into_iter().flat_map(|triple| [triple.subject.into(), triple.object]);
+            ends.filter_map(|end| name_of(&end)).any(|term| terms.contains(&term))
+        }
     }
 
     /// The memories that an IRI reaches: a memory itself, those that mention an entity, or those that describe it.
