@@ -56,6 +56,21 @@ fn an_answer_is_a_cited_sentence_from_the_right_time() {
 }
 
 #[test]
+fn a_wish_or_a_possibility_answers_only_a_question_about_one() {
+    let (store, _) = Store::with([
+        "Ravi Menon works on Lantern.",
+        "Ravi might move to Lisbon next year.",
+        "Noor Haddad wants to work at Fernwick Labs.",
+    ]);
+    let short = |question: &str| store.json(&["ask", question])["short_answer"].clone();
+    assert_eq!([short("Where does Ravi live?"), short("Where does Noor work?")], [Value::Null, Value::Null]);
+    assert_eq!(
+        [short("Where might Ravi move?"), short("Where does Noor want to work?")],
+        ["Lisbon", "Fernwick Labs"]
+    );
+}
+
+#[test]
 fn revising_one_value_of_a_sentence_leaves_it_the_answer_for_the_other() {
     let store = Store::new();
     store.add("The reporting database runs version 14.9 and listens on port 5544.", &["--at", "2025-02-04"]);

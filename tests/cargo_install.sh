@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the last commit as docs/guides/install.md says, and runs the demo. It reuses the built dependencies,
+# Installs the last commit as docs/guides/building.md says, and runs the demo. It reuses the built dependencies,
 # but compiles both programs again, which takes too long for every run of CI.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the present build, and runs the unpacked archive with nothing else of ours in sight.
+# Packs the present build, and runs the unpacked archive with nothing else of ours in sight. Then the same for the installer.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/../scripts/setup.sh"
@@ -19,7 +19,8 @@ ln -s "$home/bin/memlace" "$work/links/memlace"
 [ "$(du --summarize --apparent-size --bytes "$home" | cut -f 1)" -le 600000000 ] || fail "the archive unpacks to over 600 MB"
 
 expect "CC BY-SA 4.0" "$home/licences/weights/README.md"
-for file in LICENSE docs/guides/install.md licences/native/{libtorch/LICENSE,libstdcxx/GPL-3,mkl-static} licences/explorer/preact/LICENSE \
+for file in LICENSE docs/tutorial.md datasets/demo/story.jsonl clients/python/pyproject.toml \
+    licences/native/{libtorch/LICENSE,libstdcxx/GPL-3,mkl-static} licences/explorer/preact/LICENSE \
     licences/rust/tokio-1*/LICENSE; do
     compgen -G "$home/$file" >/dev/null || fail "the archive lacks $file"
 done
@@ -65,3 +66,10 @@ rm -r "${home:?}/lib"
 expect "cannot open shared object file" "$work/said"
 expect "needs libtorch 2.4.0" "$work/said"
 say "the archive runs the demo by itself"
+
+# The README's way to install.
+rm -r "$home"
+"$root/scripts/install" --prefix "$work/pre fix"
+ln -sf "$work/pre fix/bin/memlace" "$work/links/memlace"
+alone demo || fail "the installed demo failed: $(cat "$work/said")"
+expect "lives_in +Trondheim" "$work/said"

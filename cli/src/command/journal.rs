@@ -23,7 +23,7 @@ pub(super) enum Command {
     /// Answer a question with the sentences that support it, or say that there is no record
     #[command(group(ArgGroup::new("input").required(true).args(["query"])))]
     #[command(mut_arg("top_k", |flag| flag.default_value("5").help("The most sentences")))]
-    #[command(mut_arg("explain", |flag| flag.hide(true)), mut_arg("rerank", |flag| flag.hide(true)))]
+    #[command(mut_arg("explain", |flag| flag.help("Show the SPARQL query that the question was read as")), mut_arg("rerank", |flag| flag.hide(true)))]
     Ask {
         #[command(flatten)]
         search: Box<SearchFlags>,

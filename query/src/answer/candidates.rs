@@ -131,8 +131,8 @@ impl Candidate {
                 };
                 let coverage = wanted.coverage(presence);
                 let names_lacking = wanted.names_lacking(presence);
-                let is_off_topic =
-                    wanted.shares_only_name(presence) && states_other_facts(entry, &bytes, question);
+                let is_off_topic = wanted.is_only_supposed_by(text)
+                    || (wanted.shares_only_name(presence) && states_other_facts(entry, &bytes, question));
                 let parts = [text, citation.context.as_deref().unwrap_or_default()];
                 let lacks_associate =
                     wanted.associate.as_ref().is_some_and(|it| !parts.iter().any(|part| it.is_in(part)));

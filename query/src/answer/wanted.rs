@@ -9,6 +9,7 @@ use memlace_text::dates::find_dates;
 use memlace_text::{Word, terms, words};
 
 use super::voices::Associate;
+use crate::property_path::asks_for_facts;
 use crate::rank::Question;
 
 const QUANTITIES: &[&str] = &["much", "many", "long", "old", "big", "large", "far", "often", "high"];
@@ -22,6 +23,30 @@ const NUMBERS: &[&str] = &[
     "twenty", "hundred", "thousand", "million", "dozen", "half", "once", "twice", "daily", "weekly",
     "monthly", "noon",
 ];
+/// These make a sentence a possibility or a wish.
+const TENTATIVE: &[&str] = &[
+    "might",
+    "may",
+    "maybe",
+    "perhaps",
+    "possibly",
+    "would",
+    "could",
+    "wish",
+    "wishes",
+    "hope",
+    "hopes",
+    "want",
+    "wants",
+    "considering",
+    "plan",
+    "plans",
+    "planning",
+];
+
+fn is_tentative(text: &str) -> bool {
+    words(text).iter().any(|word| word.is_any(TENTATIVE) && word.text != "May")
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -56,6 +81,8 @@ pub(super) struct Wanted {
     names: Vec<Vec<String>>,
     pub associate: Option<Associate>,
     kind: Kind,
+    /// It asks what is so, in the words of the graph's own facts.
+    wants_fact: bool,
     asked: HashSet<String>,
     today: NaiveDate,
 }
@@ -89,6 +116,7 @@ impl Wanted {
             associate: Associate::in_question(text),
             text: undated,
             kind,
+            wants_fact: !is_tentative(text) && asks_for_facts(index, text, question.now),
             asked: all.iter().map(|word| word.text.to_lowercase()).collect(),
             today: time::day(question.now),
         }
@@ -104,6 +132,11 @@ impl Wanted {
     /// Whether it asks for an amount, a date or the like.
     pub fn is_figure(&self) -> bool {
         self.kind == Kind::Figure
+    }
+
+    /// Whether it asks for a fact, and a statement only says what might be.
+    pub fn is_only_supposed_by(&self, statement: &str) -> bool {
+        self.wants_fact && is_tentative(statement)
     }
 
     /// Whether the question has no terms but these.

@@ -41,6 +41,11 @@ pub(crate) struct PropertyPath {
     answers: HashSet<String>,
 }
 
+/// Whether a question asks only for facts of the vocabulary, whether or not the graph has them.
+pub(crate) fn asks_for_facts(index: &NamespaceIndex, question: &str, now: time::Time) -> bool {
+    readings(index, question, now).iter().any(|reading| reading.unknown.is_empty())
+}
+
 impl PropertyPath {
     /// `None` unless every word of the search's query is part of a path that the graph has.
     pub fn of(store: &Store, namespace: &str, search: &Search) -> Result<Option<Self>> {
