@@ -1653,6 +1653,12 @@ export interface components {
             skipped: number;
             /**
              * Format: uint
+             * @description Turns of conversations that were left out because they had been forgotten or changed, or were said while
+             *     capture was off.
+             */
+            withheld?: number;
+            /**
+             * Format: uint
              * @description Rows that could not be read.
              */
             rejected: number;

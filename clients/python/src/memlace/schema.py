@@ -411,6 +411,11 @@ class Imported(TypedDict):
     """Memories that were stored."""
     skipped: int
     """Memories whose id was taken, or that were stored already."""
+    withheld: NotRequired[int]
+    """
+    Turns of conversations that were left out because they had been forgotten or changed, or were said while
+    capture was off.
+    """
     rejected: int
     """Rows that could not be read."""
     corrections: int
