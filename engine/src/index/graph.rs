@@ -6,20 +6,18 @@ use std::fmt;
 use memlace_text::Value;
 use memlace_text::vocabulary::{DATE, MENTIONED_WITH, PREDICATES, Predicate};
 use petgraph::Direction;
-use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableDiGraph};
+use petgraph::stable_graph::{NodeIndex, StableDiGraph};
 use petgraph::visit::{EdgeRef, IntoEdgeReferences, IntoNodeReferences};
 use serde::{Deserialize, Serialize};
 
 use super::timeline::Statement;
-use super::{FactKey, PassageId, Period, ProjectId, Slot};
+use super::{EdgeId, FactKey, PassageId, Period, ProjectId, Slot};
 use crate::digest::digest;
 use crate::paging::{Paged, PagedMap, json};
 use crate::time::Time;
 
 /// An entity's position in its index's graph.
 pub type Node = NodeIndex;
-/// An edge's position in its index's graph.
-pub type EdgeId = EdgeIndex;
 
 /// One period of one fact.
 pub type Dated<'a> = (EdgeId, &'a Period);
