@@ -25,7 +25,7 @@ export class Store {
     this.run("import", file);
   }
 
-  /** Starts the server, and sets `url`. */
+  /** Starts the server, and sets and returns `url`. */
   async serve() {
     const words = [...this.#flags, "serve", "--listen", "127.0.0.1:0"];
     this.#server = spawn(MEMLACE, words, { stdio: ["ignore", "ignore", "pipe"] });
@@ -34,6 +34,7 @@ export class Store {
     const url = /http:\S+$/.exec(line)?.[0];
     if (!url) throw new Error(`The server did not start: ${line}`);
     this.url = url;
+    return url;
   }
 
   remove() {
